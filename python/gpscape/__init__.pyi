@@ -1,0 +1,13 @@
+from . import plots as plots
+from ._core import InputError as InputError
+from ._core import TooLargeError as TooLargeError
+from .atlas import Atlas as Atlas
+from .atlas import census as census
+from .fitness import FitnessNetwork as FitnessNetwork
+from .maps.base import Map as Map
+from .maps.function import FunctionMap as FunctionMap
+from .maps.lgp import LinearGP as LinearGP
+from .pairs import Pairs as Pairs
+from .pairs import sample_pairs as sample_pairs
+from .results import __version__ as __version__
+from .space import Space as Space

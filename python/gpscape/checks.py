@@ -1,0 +1,46 @@
+"""Checks of users' input, with messages that name the value, the rule and the remedy."""
+
+import operator
+import secrets
+from collections.abc import Sequence
+from decimal import Decimal
+
+from gpscape import _core
+from gpscape._core import InputError, TooLargeError
+
+_CHOICES_SHOWN = 20
+_ALWAYS_FITS = 1 << 26
+
+
+def unknown(kind: str, value: object, choices: Sequence[object]) -> InputError:
+    shown = ", ".join(repr(choice) for choice in choices[:_CHOICES_SHOWN]) or "nothing"
+    more = f" and {len(choices) - _CHOICES_SHOWN:,} more" if len(choices) > _CHOICES_SHOWN else ""
+    return InputError(f"unknown {kind} {value!r}; choose from {shown}{more}")
+
+
+def whole(name: str, value: int, least: int = 1, most: int = 2**63 - 1) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise InputError(f"{name} must be a whole number, not {value!r}") from None
+    if number < least:
+        raise InputError(f"{name} must be at least {least:,}, not {number:,}")
+    if number > most:
+        raise InputError(f"{name} must be at most {most:,}, not {number:,}")
+    return number
+
+
+def seed_or_new(seed: int | None) -> int:
+    return secrets.randbits(32) if seed is None else whole("seed", seed, 0, 2**64 - 1)
+
+
+def amount(number: int) -> str:
+    """A count of any size, for people to read."""
+    return f"{number:,}" if number < 10**15 else f"{Decimal(number):.3g}"
+
+
+def fits_in_memory(what: str, needed: int, remedy: str) -> None:
+    if needed > _ALWAYS_FITS and needed > (free := _core.available_memory()):
+        raise TooLargeError(
+            f"{what} would need {amount(-(-needed // 10**9))} GB of memory, and {free / 1e9:.1f} GB are free; {remedy}"
+        )

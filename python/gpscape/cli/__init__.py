@@ -1,0 +1,38 @@
+"""The `gpscape` command. Commands reach the library through `gp`, which loads each part on first use."""
+
+import sys
+
+import typer
+
+import gpscape as gp
+from gpscape.cli import census
+from gpscape.cli.maps import map_command
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(map_command(census.census), name="census")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(gp.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
+) -> None:
+    """Census, simulation and theory of genotype-phenotype maps."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="gpscape")
+    except (gp.InputError, OSError) as error:
+        sys.exit(f"gpscape: {error}")

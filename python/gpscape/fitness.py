@@ -1,0 +1,101 @@
+"""The fitness level: phenotypes grouped by how good they are (Hu et al. 2012, Eqs. 3, 8 to 10 and 12)."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from gpscape._core import InputError
+from gpscape.arrays import Floats, Phenotype
+from gpscape.maps.base import Map
+from gpscape.network import Network
+from gpscape.results import Result, provenance
+
+FitnessValues: TypeAlias = Mapping[Any, float] | Callable[[Any], float]
+"""A fitness for each phenotype, where higher is better."""
+
+
+def fitness_values(phenotypes: pl.Series, fitness: FitnessValues) -> Floats:
+    values = np.empty(len(phenotypes))
+    for position, phenotype in enumerate(phenotypes):
+        if isinstance(fitness, Mapping) and phenotype not in fitness:
+            raise InputError(f"the phenotype {phenotype!r} has no fitness; give one for each phenotype")
+        value = fitness[phenotype] if isinstance(fitness, Mapping) else fitness(phenotype)
+        try:
+            values[position] = value
+        except (TypeError, ValueError):
+            values[position] = np.nan
+        if not np.isfinite(values[position]):
+            raise InputError(f"the fitness of {phenotype!r} is {value!r}, and must be a finite number")
+    return values
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The fitness of each phenotype: a distance to a target, where lower is better, or a user's value."""
+
+    values: Floats
+    lower_is_better: bool
+
+    @classmethod
+    def of(cls, map: Map, phenotypes: pl.Series, target: Phenotype | None, fitness: FitnessValues | None) -> "Scores":
+        """The user's values where there are any, and otherwise the distances to `target`."""
+        if fitness is not None:
+            return cls(fitness_values(phenotypes, fitness), lower_is_better=False)
+        if target is None:
+            raise InputError("give a target phenotype, or a fitness for each phenotype")
+        return cls(map.distances(phenotypes, target), lower_is_better=True)
+
+    @property
+    def merit(self) -> Floats:
+        """Values for which higher is always better."""
+        return -self.values if self.lower_is_better else self.values
+
+    def without_deleterious(self, network: Network) -> Network:
+        merit = self.merit
+        return network.keep(merit[network.targets] >= merit[network.sources])
+
+
+class FitnessNetwork(Result):
+    """The phenotype and fitness networks of a map under one choice of fitness. See `Atlas.fitness`."""
+
+    def __init__(self, map: Map, network: Network, scores: Scores, target: Phenotype | None, deleterious: bool) -> None:
+        self.target, self.deleterious, self.scores = target, deleterious, scores
+        self.provenance = provenance(map=map.provenance, target=target, deleterious=deleterious)
+        self.phenotype_network = network if deleterious else scores.without_deleterious(network)
+        _, first, self._level_of = np.unique(-scores.merit, return_index=True, return_inverse=True)
+        self.network = self.phenotype_network.merge(self._level_of, pl.Series(scores.values[first]))
+
+    @cached_property
+    def phenotypes(self) -> pl.DataFrame:
+        """Each phenotype's fitness, and its measures over the mutations that are allowed."""
+        network = self.phenotype_network
+        columns = {"phenotype": network.names, "fitness": self.scores.values, "size": network.sizes}
+        return pl.DataFrame(columns | network.measures())
+
+    @cached_property
+    def levels(self) -> pl.DataFrame:
+        """Each fitness value, best first: its measures, and the means of those of its phenotypes."""
+        members = np.bincount(self._level_of)
+        of_phenotypes = {"size": self.phenotype_network.sizes.astype(float)} | self.phenotype_network.measures()
+        means = {f"mean_{name}": np.bincount(self._level_of, values) / members for name, values in of_phenotypes.items()}
+        columns = {"fitness": self.network.names, "phenotypes": members, "size": self.network.sizes}
+        return pl.DataFrame(columns | self.network.measures() | means)
+
+    @cached_property
+    def transitions(self) -> pl.DataFrame:
+        """The allowed mutations between fitness values."""
+        return self.network.transitions()
+
+    @cached_property
+    def phenotype_transitions(self) -> pl.DataFrame:
+        """The allowed mutations between phenotypes."""
+        return self.phenotype_network.transitions()
+
+    def _summary(self) -> tuple[str, pl.DataFrame]:
+        meaning = f"the distance to {self.target!r}" if self.scores.lower_is_better else "as given, higher is better"
+        allowed = "with" if self.deleterious else "without"
+        return f"Fitness is {meaning}; {allowed} deleterious mutations", self.levels.select(pl.exclude("^mean_.*$"))

@@ -1,0 +1,118 @@
+"""Linear genetic programs over Boolean registers (Hu, Payne, Banzhaf and Moore 2012)."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from gpscape import _core, checks
+from gpscape._core import InputError
+from gpscape.arrays import Floats, Letters, Phenotype
+from gpscape.maps.base import Genotypes, Map, Tabulation, hamming_distances
+from gpscape.space import Space
+
+_TWO_INPUT_NAMES = (
+    *("FALSE", "x AND y", "x AND !y", "x", "!x AND y", "y", "x XOR y", "x OR y"),
+    *("x NOR y", "x == y", "!y", "x OR !y", "!x", "!x OR y", "x NAND y", "TRUE"),
+)
+_INSTRUCTION = re.compile(r"(\S+?)\s*=\s*(\S+)\s+(\S+)\s+(\S+)")
+_MAX_LENGTH = 100_000
+_MAX_REGISTERS = 1024
+_MAX_INPUTS = 12
+
+
+class LinearGP(Map):
+    """Programs of `length` instructions such as `R0 = R1 AND R2`; the phenotype is the function left in R0.
+
+    The first `registers` registers are for calculation and start at 0. The `inputs` follow, read-only.
+    `operators` are chosen from AND, OR, NAND, NOR and XOR.
+    """
+
+    def __init__(
+        self,
+        *,
+        length: int = 4,
+        inputs: int = 2,
+        registers: int = 2,
+        operators: Sequence[str] = ("AND", "OR", "NAND", "NOR"),
+    ) -> None:
+        self.length = checks.whole("length", length, 1, _MAX_LENGTH)
+        self.inputs = checks.whole("inputs", inputs, 1, _MAX_INPUTS)
+        self.registers = checks.whole("registers", registers, 1, _MAX_REGISTERS)
+        names = operators.split(",") if isinstance(operators, str) else operators
+        self.operators = tuple(str(name).strip().upper() for name in names)
+        if not self.operators or len(set(self.operators)) < len(self.operators):
+            raise InputError(f"operators must name at least one operator, and each once, not {operators!r}")
+        self._engine()
+        readable = [f"R{number}" for number in range(self.registers + self.inputs)]
+        self.space = Space([readable[: self.registers], readable, self.operators, readable] * self.length)
+
+    def _engine(self) -> _core.LinearGp:
+        return _core.LinearGp(self.length, self.inputs, self.registers, self.operators)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "length": self.length,
+            "inputs": self.inputs,
+            "registers": self.registers,
+            "operators": list(self.operators),
+        }
+
+    def parse(self, genotype: str) -> list[int]:
+        """The letters of a program whose instructions are separated by semicolons or line breaks."""
+        instructions = [part.strip() for part in re.split(r"[;\n]", genotype.upper()) if part.strip()]
+        letters = []
+        for instruction in instructions:
+            if not (match := _INSTRUCTION.fullmatch(instruction)):
+                raise InputError(f"cannot read the instruction {instruction!r}; write it like 'R0 = R1 AND R2'")
+            kinds = ("calculation register", "register", "operator", "register")
+            for kind, name, alphabet in zip(kinds, match.groups(), self.space.alphabets, strict=False):
+                if name not in alphabet:
+                    raise checks.unknown(kind, name, alphabet)
+                letters.append(alphabet.index(name))
+        if len(instructions) != self.length:
+            raise InputError(f"the program has {len(instructions)} instructions, and this map needs {self.length}")
+        return letters
+
+    def format(self, letters: Genotypes) -> pl.Series:
+        columns = pl.DataFrame(self.space.columns(self.letters(letters)))
+        instructions = [
+            pl.format("{} = {} {} {}", *columns.columns[locus : locus + 4]) for locus in range(0, self.space.loci, 4)
+        ]
+        return columns.select(genotype=pl.concat_str(instructions, separator="; ")).to_series()
+
+    def truth_table(self, phenotype: Phenotype) -> str:
+        """The output column, top to bottom, with the first input most significant."""
+        rows = 2**self.inputs
+        if self.inputs == 2:
+            if phenotype not in _TWO_INPUT_NAMES:
+                raise checks.unknown("phenotype", phenotype, _TWO_INPUT_NAMES)
+            return f"{_TWO_INPUT_NAMES.index(str(phenotype)):04b}"
+        if not re.fullmatch(f"0b[01]{{{rows}}}", str(phenotype)):
+            raise InputError(f"unknown phenotype {phenotype!r}; choose '0b' followed by {rows} digits 0 or 1")
+        return str(phenotype)[2:]
+
+    def distances(self, phenotypes: pl.Series, target: Phenotype) -> Floats:
+        """The rows in which each truth table differs from that of `target`, which need not occur."""
+        return hamming_distances(pl.Series([self.truth_table(name) for name in phenotypes]), self.truth_table(target))
+
+    def _names(self, words: NDArray[np.uint16]) -> pl.Series:
+        """The names of truth tables as the engine gives them: 16 rows to a word, bottom row first."""
+        if self.inputs == 2:
+            return pl.Series(_TWO_INPUT_NAMES).gather(words[:, 0].astype(np.uint32))
+        rows = 2**self.inputs
+        bits = np.unpackbits(words.astype("<u2").view(np.uint8), axis=1, count=rows, bitorder="little")
+        digits = np.ascontiguousarray(bits[:, ::-1] + ord("0"))
+        return "0b" + pl.Series(digits.view(f"S{rows}")[:, 0]).cast(pl.String)
+
+    def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
+        return self._names(self._engine().truth_tables(job, letters))
+
+    def _tabulate(self, job: _core.Job) -> Tabulation:
+        self._check_fits(2)
+        table, words = self._engine().tabulate(job)
+        return Tabulation(table, self._names(words))

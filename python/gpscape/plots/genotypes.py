@@ -1,0 +1,66 @@
+"""The genotypes of one phenotype (Hu et al. 2012, Fig. 3)."""
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+
+from gpscape import checks
+from gpscape.arrays import Phenotype
+from gpscape.atlas import Atlas
+from gpscape.pairs import Pairs
+from gpscape.plots.style import BLUE, GREY, ORANGE, axes, literal, words
+
+
+def _step(atlas: Atlas, measure: str) -> float:
+    """The distance between neighbouring values of a measure."""
+    denominators = {"robustness": atlas.map.space.mutations, "evolvability": len(atlas.network) - 1, "coreness": 1}
+    if measure not in denominators:
+        raise checks.unknown("measure", measure, list(denominators))
+    return 1 / max(denominators[measure], 1)
+
+
+def distribution(
+    atlas: Atlas, phenotype: Phenotype, measure: str, *, core_above: int | None = None, ax: Axes | None = None
+) -> Axes:
+    """The distribution of robustness, evolvability or coreness. `core_above` sets the deeper genotypes apart."""
+    width, rows, ax = 0.85 * _step(atlas, measure), atlas.distribution(phenotype), axes(ax)
+    share = pl.col("genotypes") / rows["genotypes"].sum()
+    bars = rows.group_by(measure).agg(all=share.sum(), core=share.filter(pl.col("coreness") > (core_above or 0)).sum())
+    ax.bar(bars[measure], bars["all"], width, color=BLUE, label=f"Coreness up to {core_above}")
+    if core_above is not None:
+        ax.bar(bars[measure], bars["core"], width, color=ORANGE, label=f"Coreness above {core_above}")
+        ax.legend(frameon=False)
+    ax.set(xlabel=f"Genotypic {measure}", ylabel="Share of genotypes", title=literal(phenotype))
+    return ax
+
+
+def joint_distribution(atlas: Atlas, phenotype: Phenotype, x: str, y: str, *, ax: Axes | None = None) -> Axes:
+    """How many genotypes have each pair of values, for two of robustness, evolvability and coreness."""
+    steps, rows, ax = (_step(atlas, x), _step(atlas, y)), atlas.distribution(phenotype), axes(ax)
+    values = [rows[measure].to_numpy() for measure in (x, y)]
+    edges = [np.arange(v.min() - step / 2, v.max() + step, step) for v, step in zip(values, steps, strict=True)]
+    *_, cells = ax.hist2d(values[0], values[1], bins=edges, weights=rows["genotypes"], norm=LogNorm(), cmap="viridis_r")
+    ax.figure.colorbar(cells, ax=ax, label="Genotypes")
+    ax.set(xlabel=words(x), ylabel=words(y), title=literal(phenotype))
+    return ax
+
+
+def pair_distance(pairs: Pairs, *, ax: Axes | None = None) -> Axes:
+    """The distances within a phenotype, beside those in the whole space."""
+    rows, null, ax = pairs.by_distance, pairs.null, axes(ax)
+    ax.bar(rows["distance"], rows["share"], 0.85 / (null.height - 1), color=BLUE, label="Same phenotype")
+    ax.plot(null["distance"], null["probability"], "o-", color=ORANGE, markersize=3, label="Whole space")
+    spread = [pairs.null_mean - pairs.null_deviation, pairs.null_mean + pairs.null_deviation]
+    ax.vlines(spread, 0, 1, transform=ax.get_xaxis_transform(), color=GREY, ls="--", lw=1, label="Its mean ± 1 s.d.")
+    ax.legend(frameon=False)
+    ax.set(xlabel="Genotypic distance", ylabel="Share of pairs", title=literal(pairs.phenotype))
+    return ax
+
+
+def pair_diversity(pairs: Pairs, *, ax: Axes | None = None) -> Axes:
+    """How much the neighbourhoods of two genotypes differ, by their distance, with standard errors."""
+    rows, ax = pairs.by_distance, axes(ax)
+    ax.errorbar(rows["distance"], rows["diversity"], rows["standard_error"].fill_null(0), fmt="o-", color=BLUE)
+    ax.set(xlabel="Genotypic distance", ylabel="Diversity of neighbourhoods", title=literal(pairs.phenotype))
+    return ax

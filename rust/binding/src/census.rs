@@ -1,0 +1,39 @@
+use gpscape_core::census::{Details, census};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::columns;
+use crate::job::Job;
+use crate::table::Table;
+
+#[pyclass(frozen, module = "gpscape._core")]
+pub struct Census {
+    table: Py<Table>,
+    details: Details,
+    #[pyo3(get)]
+    transitions: Py<PyDict>,
+    #[pyo3(get)]
+    distributions: Py<PyDict>,
+    #[pyo3(get)]
+    components: Py<PyDict>,
+}
+
+#[pymethods]
+impl Census {
+    #[new]
+    fn new(py: Python<'_>, job: &Job, table: Py<Table>) -> PyResult<Self> {
+        let (summary, details) = job.run(py, |job| census(job, &table.get().0))?;
+        Ok(Self {
+            table,
+            details,
+            transitions: columns!(py, summary.transitions; row_starts, targets, mutations).unbind(),
+            distributions: columns!(py, summary.distributions; phenotype, neutral, adjacent, coreness, genotypes).unbind(),
+            components: columns!(py, summary.components; phenotype, size, neutral, adjacent).unbind(),
+        })
+    }
+
+    fn genotypes<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32) -> PyResult<Bound<'py, PyDict>> {
+        let genotypes = job.run(py, |job| self.details.genotypes(job, &self.table.get().0, phenotype))?;
+        Ok(columns!(py, genotypes; index, neutral, adjacent, coreness, component))
+    }
+}

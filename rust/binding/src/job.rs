@@ -1,0 +1,72 @@
+//! The one way into a long call: without the GIL, with progress, and open to Ctrl-C.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use gpscape_core::Error;
+use pyo3::create_exception;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
+use pyo3::prelude::*;
+
+create_exception!(gpscape, InputError, PyValueError, "A value or a file breaks a rule.");
+create_exception!(gpscape, TooLargeError, InputError, "The job does not fit in this machine's memory.");
+
+const POLL: Duration = Duration::from_millis(100);
+
+pub fn raise(error: Error) -> PyErr {
+    match error {
+        Error::Invalid(message) => InputError::new_err(message),
+        Error::Memory { .. } => TooLargeError::new_err(error.to_string()),
+        Error::Cancelled => PyKeyboardInterrupt::new_err(()),
+        Error::System(error) => error.into(),
+    }
+}
+
+#[pyclass(frozen, module = "gpscape._core")]
+pub struct Job {
+    engine: gpscape_core::Job,
+    show_progress: Py<PyAny>,
+}
+
+#[pymethods]
+impl Job {
+    #[new]
+    fn new(threads: Option<usize>, instruction_set: Option<&str>, show_progress: Py<PyAny>) -> PyResult<Self> {
+        Ok(Self { engine: gpscape_core::Job::new(threads, instruction_set).map_err(raise)?, show_progress })
+    }
+
+    #[getter]
+    fn threads(&self) -> usize {
+        self.engine.threads()
+    }
+}
+
+impl Job {
+    /// Python sees signals only on the calling thread, so the work runs on another while this one polls.
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&gpscape_core::Job) -> gpscape_core::Result<T> + Send,
+    ) -> PyResult<T> {
+        let poll = |py: Python<'_>| {
+            py.check_signals()?;
+            let progress = self.engine.progress();
+            self.show_progress.call1(py, (progress.stage, progress.done, progress.total)).map(drop)
+        };
+        py.detach(|| {
+            std::thread::scope(|scope| {
+                let (running, finished) = mpsc::channel::<()>();
+                let worker = scope.spawn(move || {
+                    let _running = running;
+                    work(&self.engine)
+                });
+                let mut polled = Ok(());
+                while polled.is_ok() && finished.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    polled = Python::attach(poll).inspect_err(|_| self.engine.cancel());
+                }
+                let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                polled.and_then(|()| result.map_err(raise))
+            })
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! The private module `gpscape._core`. It converts and calls; the engine computes.
+
+mod census;
+mod job;
+mod lgp;
+mod table;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        census::Census,
+        job::{InputError, Job, TooLargeError},
+        lgp::LinearGp,
+        table::Table,
+    };
+
+    #[pymodule_export]
+    const UNDEFINED: u32 = gpscape_core::UNDEFINED;
+    #[pymodule_export]
+    const MAX_ALPHABET: usize = gpscape_core::MAX_ALPHABET;
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn available_memory() -> u64 {
+        gpscape_core::available_memory()
+    }
+
+    #[pyfunction]
+    fn instruction_sets() -> Vec<&'static str> {
+        gpscape_core::instruction_sets().into_iter().map(|(name, _)| name).collect()
+    }
+}
+
+/// A dict of numpy arrays that take over the named vectors of a struct.
+macro_rules! columns {
+    ($py:expr, $source:expr; $($field:ident),+) => {{
+        let (source, columns) = ($source, pyo3::types::PyDict::new($py));
+        $(columns.set_item(stringify!($field), numpy::PyArray1::from_vec($py, source.$field))?;)+
+        columns
+    }};
+}
+pub(crate) use columns;

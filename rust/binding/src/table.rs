@@ -1,0 +1,56 @@
+use gpscape_core::Space;
+use gpscape_core::census::unshared_phenotypes;
+use gpscape_core::graph::Graph;
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::job::{Job, raise};
+
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
+pub type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
+
+pub fn matrix<T: numpy::Element>(py: Python<'_>, values: Vec<T>, width: usize) -> PyResult<Matrix<'_, T>> {
+    let rows = values.len() / width;
+    PyArray1::from_vec(py, values).reshape([rows, width])
+}
+
+#[pyclass(frozen, module = "gpscape._core")]
+pub struct Table(pub gpscape_core::Table);
+
+#[pymethods]
+impl Table {
+    #[new]
+    fn new(py: Python<'_>, job: &Job, radices: Vec<usize>, codes: PyReadonlyArray1<u32>, phenotypes: usize) -> PyResult<Self> {
+        let codes = codes.as_slice()?;
+        job.run(py, |job| gpscape_core::Table::from_codes(job, Graph::new(Space::new(radices)?)?, codes, phenotypes)).map(Self)
+    }
+
+    #[getter]
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn codes<'py>(&self, py: Python<'py>, genotypes: PyReadonlyArray1<u64>) -> PyResult<Array<'py, u32>> {
+        Ok(PyArray1::from_vec(py, self.0.codes(genotypes.as_slice()?).map_err(raise)?))
+    }
+
+    fn letters<'py>(&self, py: Python<'py>, job: &Job, genotypes: PyReadonlyArray1<u64>) -> PyResult<Matrix<'py, u16>> {
+        let genotypes = genotypes.as_slice()?;
+        matrix(py, job.run(py, |job| self.0.letters(job, genotypes))?, self.0.loci())
+    }
+
+    fn sample<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32, count: usize, seed: u64) -> PyResult<Array<'py, u64>> {
+        Ok(PyArray1::from_vec(py, job.run(py, |job| self.0.sample(job, phenotype, count, seed))?))
+    }
+
+    fn unshared_phenotypes<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        first: PyReadonlyArray1<u64>,
+        second: PyReadonlyArray1<u64>,
+    ) -> PyResult<Array<'py, u32>> {
+        let (first, second) = (first.as_slice()?, second.as_slice()?);
+        Ok(PyArray1::from_vec(py, job.run(py, |job| unshared_phenotypes(job, &self.0, first, second))?))
+    }
+}

@@ -1,0 +1,221 @@
+//! Coreness by local refinement (Montresor, De Pellegrini and Miorandi 2013).
+//!
+//! Each genotype starts at its neutral degree and drops to the largest k for which k of its neutral
+//! neighbours stand at k or more. The values only fall, and stop at the coreness in any order of visits.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::Labelled;
+use crate::graph::{Cursor, Field, Graph, View, Writer};
+use crate::lanes::{Cell, Lanes, Vector, count, ones};
+use crate::{Job, Result};
+
+/// Sweeps end when they visit less than one block in this many: long thin chains are better off on a queue.
+const SPARSE_SWEEP: usize = 512;
+/// Independent sums, to hide the latency of an addition.
+const UNROLL: usize = 4;
+
+/// In each lane, how many of `support` are at least `level`.
+#[inline(always)]
+fn supporters<T: Cell, S: Simd>(simd: S, support: &[Lanes<T>], lane: usize, level: Vector<T, S>) -> Vector<T, S> {
+    let mut sums = [Vector::<T, S>::splat(simd, T::of(0)); UNROLL];
+    for group in support.as_chunks::<UNROLL>().0 {
+        for (sum, values) in sums.iter_mut().zip(group) {
+            *sum = count::<T, S>(*sum, values.part(simd, lane).simd_ge(level));
+        }
+    }
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
+}
+
+/// In each lane, the largest k up to `limit` that k of `support` reach, by bisection.
+#[inline(always)]
+fn supported_level<T: Cell, S: Simd>(simd: S, support: &[Lanes<T>], limit: &Lanes<T>) -> Lanes<T> {
+    Lanes::build(simd, #[inline(always)] |lane| {
+        let mut high = limit.part(simd, lane);
+        let mut low = Vector::<T, S>::splat(simd, T::of(0));
+        let mut guess = high;
+        loop {
+            // The count bounds the answer from the side that the guess does not.
+            let found = supporters(simd, support, lane, guess);
+            let holds = found.simd_ge(guess);
+            low = low.max(found.min(guess));
+            high = holds.select(high.min(found), guess - T::of(1)).max(low);
+            if low.simd_eq(high).all_true() {
+                return low;
+            }
+            guess = high - ((high - low) >> 1_u32);
+        }
+    })
+}
+
+struct Refiner<'a, T> {
+    graph: &'a Graph,
+    labels: View<'a, T>,
+    cores: Writer<'a, T>,
+    stale: &'a [AtomicBool],
+    cursor: Cursor<'a>,
+    /// For each mutation, the neighbour's value where it is neutral and zero elsewhere.
+    support: Vec<Lanes<T>>,
+    /// For up to 64 mutations, the lanes whose neighbours have lost support.
+    weakened: [u64; 64],
+}
+
+impl<T: Cell> Refiner<'_, T> {
+    /// Settles one block, and calls `wake` for the other blocks that lose support by it.
+    #[inline(always)]
+    fn refine<S: Simd>(&mut self, simd: S, block: usize, mut wake: impl FnMut(usize)) {
+        self.cursor.seek(block);
+        let (cursor, labels, cores) = (&self.cursor, self.labels, self.cores.0);
+        let support = &mut self.support[..cursor.slots().next_multiple_of(UNROLL)];
+        let (own, before, zero) = (cursor.load(labels), cursor.load(cores), Lanes::splat(T::of(0)));
+        macro_rules! gather {
+            () => {
+                #[inline(always)]
+                |mutation| {
+                    let neutral = mutation.load(simd, labels).equal(simd, &own);
+                    support[mutation.slot] = Lanes::select(simd, neutral, &mutation.load(simd, cores), &zero);
+                }
+            };
+        }
+        cursor.for_each_far(gather!());
+        let mut current = before;
+        loop {
+            cursor.for_each_near(gather!());
+            let lowered = supported_level(simd, support, &current);
+            if lowered.equal(simd, &current) == u64::MAX {
+                break;
+            }
+            // SAFETY: this thread has the block's tile to itself.
+            unsafe { self.cores.store(cursor.start, &lowered) };
+            current = lowered;
+        }
+        if current.equal(simd, &before) == u64::MAX {
+            return;
+        }
+        for (slots, first) in support.chunks(64).zip((0..).step_by(64)) {
+            // Which neighbours lost support is too irregular to branch on.
+            let mut any = 0;
+            for ((theirs, weakened), bit) in slots.iter().zip(&mut self.weakened).zip(0..) {
+                *weakened = Lanes::<T>::bits(simd, #[inline(always)] |lane| {
+                    let theirs = theirs.part(simd, lane);
+                    theirs.simd_gt(current.part(simd, lane)) & theirs.simd_le(before.part(simd, lane))
+                });
+                any |= u64::from(*weakened != 0) << bit;
+            }
+            for bit in ones(any) {
+                cursor.mutation(first + bit).for_each_block(self.weakened[bit], |other| {
+                    if other != block {
+                        wake(other);
+                    }
+                });
+            }
+        }
+    }
+
+    /// Refines the stale blocks of a tile, and counts them.
+    #[inline(always)]
+    fn sweep<S: Simd>(&mut self, simd: S, job: &Job, tile: Range<usize>, backwards: bool) -> Result<usize> {
+        let (stale, graph) = (self.stale, self.graph);
+        let mut visits = 0;
+        let block_at = |step| if backwards { tile.end - 1 - step } else { tile.start + step };
+        let mut coming = 0;
+        for step in 0..tile.len() {
+            let block = block_at(step);
+            if !stale[block].load(Relaxed) {
+                continue;
+            }
+            job.check()?;
+            coming = (coming.max(step + 1)..tile.len()).find(|&step| stale[block_at(step)].load(Relaxed)).unwrap_or(tile.len());
+            if coming < tile.len() {
+                self.cursor.lookahead = graph.block_start(block_at(coming)) as isize - graph.block_start(block) as isize;
+            }
+            stale[block].store(false, Relaxed);
+            self.refine(simd, block, |other| stale[other].store(true, Relaxed));
+            visits += 1;
+        }
+        Ok(visits)
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(&mut self, simd: S, job: &Job) -> Result<()> {
+        let stale = self.stale;
+        let mut queue: VecDeque<_> = (0..stale.len()).filter(|&block| stale[block].load(Relaxed)).collect();
+        while let Some(block) = queue.pop_front() {
+            job.check()?;
+            stale[block].store(false, Relaxed);
+            self.refine(simd, block, |other| {
+                if !stale[other].load(Relaxed) {
+                    stale[other].store(true, Relaxed);
+                    queue.push_back(other);
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// Starts a tile at its neutral degrees.
+    #[inline(always)]
+    fn start<S: Simd>(&mut self, simd: S, job: &Job, tile: Range<usize>) -> Result<()> {
+        let (labels, zero) = (self.labels, Lanes::splat(T::of(0)));
+        for block in tile {
+            job.check()?;
+            self.cursor.seek(block);
+            let own = self.cursor.load(labels);
+            let defined = own.defined(simd);
+            if defined == 0 {
+                continue;
+            }
+            let mut degree = zero;
+            self.cursor.for_each(#[inline(always)] |mutation| {
+                let theirs = mutation.load(simd, labels);
+                degree = Lanes::build(simd, #[inline(always)] |lane| {
+                    count::<T, S>(degree.part(simd, lane), theirs.part(simd, lane).simd_eq(own.part(simd, lane)))
+                });
+            });
+            let degree = Lanes::select(simd, defined, &degree, &zero);
+            // SAFETY: each tile has one thread, and nobody reads these values yet.
+            unsafe { self.cores.store(self.cursor.start, &degree) };
+            self.stale[block].store(degree.equal(simd, &zero) != u64::MAX, Relaxed);
+        }
+        Ok(())
+    }
+}
+
+pub fn coreness<T: Cell>(job: &Job, map: Labelled<T>) -> Result<Field<T>> {
+    let graph = map.graph;
+    let mut values = Field::zeroed("the coreness of all genotypes", graph)?;
+    let cores = values.writer(graph);
+    let stale: Vec<_> = (0..graph.blocks()).map(|_| AtomicBool::new(false)).collect();
+    let refiner = || Refiner {
+        graph,
+        labels: map.view,
+        cores,
+        weakened: [0; 64],
+        stale: &stale,
+        cursor: Cursor::new(graph),
+        support: vec![Lanes::splat(T::of(0)); graph.max_degree().next_multiple_of(UNROLL)],
+    };
+
+    let mut groups = graph.independent_tiles(job.threads());
+    let mut tiles = groups.concat();
+    tiles.sort_unstable_by_key(|tile| tile.start);
+    job.for_each("robustness", tiles.into_iter(), |tile| dispatch!(job.level, simd => refiner().start(simd, job, tile)))?;
+    for backwards in [false, true].into_iter().cycle() {
+        let mut visits = 0;
+        for tiles in &mut groups {
+            let sweep = |tile| dispatch!(job.level, simd => refiner().sweep(simd, job, tile, backwards));
+            visits += job.map("coreness", tiles.iter().cloned(), sweep)?.iter().sum::<usize>();
+            tiles.reverse();
+        }
+        groups.reverse();
+        if visits <= graph.blocks() / SPARSE_SWEEP + 64 {
+            break;
+        }
+    }
+    dispatch!(job.level, simd => refiner().finish(simd, job))?;
+    Ok(values)
+}

@@ -1,0 +1,104 @@
+//! Floods one component of each phenotype, all at once, to spare union-find most of its work.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, dispatch};
+
+use super::Labelled;
+use crate::bitset::Bitset;
+use crate::graph::Cursor;
+use crate::job::pieces;
+use crate::lanes::{Cell, LANES, Lanes};
+use crate::table::SPAN;
+use crate::{Job, Result};
+
+/// Seeds are picked among every so many genotypes. A prime, so that all letters turn up.
+const SEED_STRIDE: usize = 251;
+/// Loads overlap only if no branch waits between them.
+const LOADS_AT_ONCE: usize = 8;
+
+/// For each phenotype the deepest genotype in a sample, which most likely lies in its largest component.
+fn seeds<T: Cell>(map: Labelled<T>, depth: &[T]) -> impl Iterator<Item = usize> {
+    let mut deepest = vec![(T::of(0), None); map.phenotypes];
+    for genotype in (0..map.graph.size()).step_by(SEED_STRIDE) {
+        if let Some(best) = deepest.get_mut(map.labels[genotype].get()).filter(|best| depth[genotype] > best.0) {
+            *best = (depth[genotype], Some(genotype));
+        }
+    }
+    deepest.into_iter().filter_map(|(_, genotype)| genotype)
+}
+
+/// Returns the genotypes flooded and the blocks that still have dry ones.
+#[inline(always)]
+fn sweep<T: Cell, S: Simd>(simd: S, map: Labelled<T>, dry: &Bitset, blocks: Range<usize>, backwards: bool) -> [usize; 2] {
+    let (mut cursor, mut flooded, mut unfinished) = (Cursor::new(map.graph), 0, 0);
+    let mut neutral = vec![0; map.graph.max_degree()];
+    cursor.lookahead *= if backwards { -1 } else { 1 };
+    for step in 0..blocks.len() {
+        let block = if backwards { blocks.end - 1 - step } else { blocks.start + step };
+        if dry.window(map.graph.block_start(block) as isize) == 0 {
+            continue;
+        }
+        cursor.seek(block);
+        let own = cursor.load(map.view);
+        let before = dry.window(cursor.start as isize);
+        let mut left = before;
+        for slots in pieces(cursor.far_slots(), LOADS_AT_ONCE) {
+            for slot in slots {
+                let mutation = cursor.mutation(slot);
+                left &= !mutation.load(simd, map.view).equal(simd, &own) | mutation.into_set(dry);
+            }
+            if left == 0 {
+                break;
+            }
+        }
+        if left != 0 {
+            cursor.for_each_near(#[inline(always)] |mutation| {
+                neutral[mutation.slot] = mutation.load(simd, map.view).equal(simd, &own);
+                left &= !neutral[mutation.slot] | mutation.into_set(dry);
+            });
+        }
+        let mut settled = before;
+        while left != settled && left != 0 {
+            settled = left;
+            cursor.for_each_near(#[inline(always)] |mutation| left &= !(neutral[mutation.slot] & mutation.into_lanes(!left)));
+        }
+        dry.remove(cursor.start, before & !left);
+        flooded += (before & !left).count_ones() as usize;
+        unfinished += usize::from(left != 0);
+    }
+    [flooded, unfinished]
+}
+
+/// The defined genotypes that the flood did not reach. The others of one phenotype are connected.
+///
+/// It stops when a sweep no longer pays, so a dry genotype may still be joined to the flooded ones.
+pub fn dry_genotypes<T: Cell>(job: &Job, map: Labelled<T>, depth: &[T]) -> Result<Bitset> {
+    let mut defined = vec![0; map.labels.len() / LANES];
+    job.for_each("components", defined.chunks_mut(SPAN / LANES).zip(map.labels.chunks(SPAN)), |(words, labels)| {
+        dispatch!(job.level, simd => for (word, block) in words.iter_mut().zip(labels.chunks_exact(LANES)) {
+            *word = Lanes::load(block).defined(simd);
+        });
+        Ok(())
+    })?;
+    let dry = Bitset::from_words(defined.into_iter());
+    seeds(map, depth).for_each(|seed| dry.remove(seed, 1));
+
+    let mut previous = None;
+    for backwards in [false, true].into_iter().cycle() {
+        let mut batches: Vec<_> = map.graph.batches().collect();
+        if backwards {
+            batches.reverse();
+        }
+        let counts = job.map("components", batches.into_iter(), |blocks| {
+            Ok(dispatch!(job.level, simd => sweep(simd, map, &dry, blocks, backwards)))
+        })?;
+        let [flooded, unfinished] = [0, 1].map(|field| counts.iter().map(|count| count[field]).sum::<usize>());
+        let spreading = previous.is_none_or(|previous| flooded > 2 * previous);
+        if flooded <= unfinished / 2 && !spreading {
+            break;
+        }
+        previous = Some(flooded);
+    }
+    Ok(dry)
+}

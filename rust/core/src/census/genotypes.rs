@@ -1,0 +1,97 @@
+//! Questions about single genotypes, answered on demand.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, dispatch};
+
+use super::neighbourhood::Neighbourhood;
+use super::{Details, Labelled};
+use crate::error::ensure;
+use crate::graph::Cursor;
+use crate::lanes::{Cell, Lanes, ones};
+use crate::table::with_cells;
+use crate::{Job, Result, Table};
+
+/// The genotypes of one phenotype, in ascending order.
+#[derive(Default)]
+pub struct Genotypes {
+    pub index: Vec<u64>,
+    pub neutral: Vec<u32>,
+    pub adjacent: Vec<u32>,
+    pub coreness: Vec<u32>,
+    pub component: Vec<u32>,
+}
+
+#[inline(always)]
+fn survey<T: Cell, S: Simd>(simd: S, map: Labelled<T>, phenotype: usize, blocks: Range<usize>) -> Genotypes {
+    let (mut cursor, mut neighbourhood) = (Cursor::new(map.graph), Neighbourhood::new(map.graph));
+    let mut found = Genotypes::default();
+    for block in blocks {
+        let wanted = Lanes::load(&map.labels[map.graph.block_start(block)..]).equal(simd, &Lanes::splat(T::of(phenotype)));
+        if wanted == 0 {
+            continue;
+        }
+        cursor.seek(block);
+        let counts = neighbourhood.survey(simd, &cursor, map.view, wanted, |_, _| ());
+        for lane in ones(wanted & cursor.fresh) {
+            found.index.push((cursor.start + lane) as u64);
+            found.neutral.push(counts.neutral[lane].get() as u32);
+            found.adjacent.push(counts.adjacent[lane].get() as u32);
+        }
+    }
+    found
+}
+
+impl Details {
+    /// `table` is the one that this census was taken of.
+    pub fn genotypes(&self, job: &Job, table: &Table, phenotype: u32) -> Result<Genotypes> {
+        table.check_phenotype(phenotype)?;
+        let phenotype = phenotype as usize;
+        let parts = job.map("genotypes", table.graph.batches(), |blocks| {
+            let mut part = with_cells!(&table.cells, labels => {
+                dispatch!(job.level, simd => survey(simd, Labelled::new(table, labels), phenotype, blocks))
+            });
+            let members = part.index.iter().map(|&genotype| genotype as usize);
+            part.coreness = with_cells!(&self.coreness, cores => members.clone().map(|member| cores[member].get() as u32).collect());
+            part.component = members.map(|member| self.membership.component(member, phenotype)).collect();
+            Ok(part)
+        })?;
+        let mut all = Genotypes::default();
+        for part in parts {
+            job.check()?;
+            all.index.extend(part.index);
+            all.neutral.extend(part.neutral);
+            all.adjacent.extend(part.adjacent);
+            all.coreness.extend(part.coreness);
+            all.component.extend(part.component);
+        }
+        Ok(all)
+    }
+}
+
+fn unshared<T: Cell>(map: Labelled<T>, first: &[u64], second: &[u64]) -> Vec<u32> {
+    let mut sets = [Vec::new(), Vec::new()];
+    let difference = |(&one, &other): (&u64, &u64)| {
+        for (set, genotype) in sets.iter_mut().zip([one as usize, other as usize]) {
+            set.clear();
+            map.graph.for_each_neighbour(genotype, |neighbour| set.push(map.labels[neighbour]));
+            set.retain(|&label| label != T::NONE && label != map.labels[genotype]);
+            set.sort_unstable();
+            set.dedup();
+        }
+        let shared = sets[0].iter().filter(|label| sets[1].binary_search(label).is_ok()).count();
+        (sets[0].len() + sets[1].len() - 2 * shared) as u32
+    };
+    first.iter().zip(second).map(difference).collect()
+}
+
+/// For each pair of genotypes, the phenotypes adjacent to one of them alone (Hu et al. 2012, Eq. 14).
+pub fn unshared_phenotypes(job: &Job, table: &Table, first: &[u64], second: &[u64]) -> Result<Vec<u32>> {
+    ensure!(first.len() == second.len(), "genotypes must come in pairs");
+    table.check_genotypes(first)?;
+    table.check_genotypes(second)?;
+    let parts = job.map("pairs", first.chunks(4096).zip(second.chunks(4096)), |(first, second)| {
+        Ok(with_cells!(&table.cells, labels => unshared(Labelled::new(table, labels), first, second)))
+    })?;
+    Ok(parts.concat())
+}

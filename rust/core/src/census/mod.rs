@@ -1,0 +1,61 @@
+//! The census of a table: transitions, distributions, components and cores.
+
+mod components;
+mod cores;
+mod flood;
+mod genotypes;
+mod neighbourhood;
+mod scan;
+mod union_find;
+
+pub use components::Components;
+pub use genotypes::{Genotypes, unshared_phenotypes};
+pub use scan::{Distributions, Transitions};
+
+use crate::graph::{Field, Graph, View};
+use crate::lanes::Cell;
+use crate::table::Cells;
+use crate::{Job, Result, Table};
+use components::Membership;
+
+/// A table's cells at their true width.
+#[derive(Clone, Copy)]
+struct Labelled<'a, T> {
+    graph: &'a Graph,
+    labels: &'a [T],
+    view: View<'a, T>,
+    phenotypes: usize,
+}
+
+impl<'a, T: Cell> Labelled<'a, T> {
+    fn new(table: &'a Table, labels: &'a Field<T>) -> Self {
+        Self { graph: &table.graph, labels, view: labels.view(&table.graph), phenotypes: table.phenotypes }
+    }
+}
+
+/// What the census keeps for each genotype. Neighbour counts are cheaper to redo than to store.
+pub struct Details {
+    coreness: Cells,
+    membership: Membership,
+}
+
+pub struct Summary {
+    pub transitions: Transitions,
+    pub distributions: Distributions,
+    pub components: Components,
+}
+
+pub fn census(job: &Job, table: &Table) -> Result<(Summary, Details)> {
+    match &table.cells {
+        Cells::Narrow(labels) => census_of(job, Labelled::new(table, labels), Cells::Narrow),
+        Cells::Medium(labels) => census_of(job, Labelled::new(table, labels), Cells::Medium),
+        Cells::Wide(labels) => census_of(job, Labelled::new(table, labels), Cells::Wide),
+    }
+}
+
+fn census_of<T: Cell>(job: &Job, map: Labelled<T>, wrap: fn(Field<T>) -> Cells) -> Result<(Summary, Details)> {
+    let coreness = cores::coreness(job, map)?;
+    let (transitions, distributions) = scan::scan(job, map, coreness.view(map.graph))?;
+    let (components, membership) = components::components(job, map, &coreness, &transitions, &distributions)?;
+    Ok((Summary { transitions, distributions, components }, Details { coreness: wrap(coreness), membership }))
+}

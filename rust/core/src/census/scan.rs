@@ -1,0 +1,227 @@
+//! One pass over all neighbours that counts transitions and the joint distribution of the genotype measures.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::Labelled;
+use super::neighbourhood::Neighbourhood;
+use crate::error::ensure;
+use crate::graph::{Cursor, View};
+use crate::lanes::{Cell, LANES, Mask, Vector};
+use crate::tally::{Entry, Tally};
+use crate::{Job, Result, memory};
+
+/// Ordered pairs of neighbours by their phenotypes: the non-zero counts, in compressed rows.
+pub struct Transitions {
+    pub row_starts: Vec<u64>,
+    pub targets: Vec<u32>,
+    pub mutations: Vec<u64>,
+}
+
+impl Transitions {
+    pub(super) fn row(&self, source: usize) -> Range<usize> {
+        self.row_starts[source] as usize..self.row_starts[source + 1] as usize
+    }
+}
+
+/// How many genotypes have each combination of values that occurs, in ascending order.
+#[derive(Default)]
+pub struct Distributions {
+    pub phenotype: Vec<u32>,
+    pub neutral: Vec<u32>,
+    pub adjacent: Vec<u32>,
+    pub coreness: Vec<u32>,
+    pub genotypes: Vec<u64>,
+}
+
+impl Distributions {
+    /// For each phenotype, its genotypes and the sum of their neutral neighbours.
+    pub(super) fn totals(&self, phenotypes: usize) -> Vec<(u64, u64)> {
+        let mut totals = vec![(0, 0); phenotypes];
+        for ((&phenotype, &neutral), genotypes) in self.phenotype.iter().zip(&self.neutral).zip(&self.genotypes) {
+            totals[phenotype as usize].0 += genotypes;
+            totals[phenotype as usize].1 += genotypes * u64::from(neutral);
+        }
+        totals
+    }
+}
+
+/// Packed rows of N values, held back so that one tight loop can tally many.
+struct Backlog<T, const N: usize> {
+    columns: [Vec<T>; N],
+    len: usize,
+}
+
+const BACKLOG_ROWS: usize = 1024;
+
+impl<T: Cell, const N: usize> Backlog<T, N> {
+    fn new(rows_per_block: usize) -> Self {
+        Self { columns: [(); N].map(|()| vec![T::default(); BACKLOG_ROWS + rows_per_block + LANES]), len: 0 }
+    }
+
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, kept: Mask<T, S>, values: [Vector<T, S>; N]) {
+        for (column, vector) in self.columns.iter_mut().zip(values) {
+            vector.compress(kept).store_slice(&mut column[self.len..][..Vector::<T, S>::LEN]);
+        }
+        self.len += kept.to_bitmask().count_ones() as usize;
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> [&[T]; N] {
+        let len = std::mem::take(&mut self.len);
+        self.columns.each_ref().map(|column| &column[..len])
+    }
+}
+
+/// The number of bits in each field of a key.
+#[derive(Clone, Copy)]
+struct Fields {
+    phenotype: u32,
+    degree: u32,
+    adjacent: u32,
+}
+
+fn bits_for(largest: usize) -> u32 {
+    usize::BITS - largest.leading_zeros()
+}
+
+struct Scanner<'a, T> {
+    cursor: Cursor<'a>,
+    neighbourhood: Neighbourhood<T>,
+    fields: Fields,
+    pairs: Backlog<T, 3>,
+    genotypes: Backlog<T, 4>,
+    keys: Vec<u64>,
+    /// Only toward lower phenotypes, since the counts are symmetric.
+    transitions: Tally,
+    distributions: Tally,
+}
+
+impl<T: Cell> Scanner<'_, T> {
+    #[inline(always)]
+    fn scan<S: Simd>(&mut self, simd: S, labels: View<T>, cores: View<T>, blocks: Range<usize>) -> Result<()> {
+        for block in blocks {
+            self.cursor.seek(block);
+            let own = self.cursor.load(labels);
+            let wanted = own.defined(simd) & self.cursor.fresh;
+            if wanted == 0 {
+                continue;
+            }
+            let pairs = &mut self.pairs;
+            let counts = self.neighbourhood.survey(simd, &self.cursor, labels, wanted, #[inline(always)] |lanes, row| pairs.push::<S>(lanes, row));
+            let columns = [own, counts.neutral, counts.adjacent, self.cursor.load(cores)];
+            for lane in crate::lanes::Lanes::<T>::parts(simd) {
+                let kept = Mask::<T, S>::from_bitmask(simd, wanted >> lane);
+                let [a, b, c, d] = &columns;
+                self.genotypes.push::<S>(kept, [a.part(simd, lane), b.part(simd, lane), c.part(simd, lane), d.part(simd, lane)]);
+            }
+            if self.pairs.len.max(self.genotypes.len) >= BACKLOG_ROWS {
+                self.flush()?;
+            }
+        }
+        self.flush()
+    }
+
+    /// Keys are packed in a loop of their own, which the compiler turns into vector code.
+    #[inline(always)]
+    fn flush(&mut self) -> Result<()> {
+        let (fields, wide) = (self.fields, |cell: T| cell.get() as u64);
+        let [own, other, mutations] = self.pairs.take();
+        for ((key, &own), &other) in self.keys.iter_mut().zip(own).zip(other) {
+            *key = wide(own) << fields.phenotype | wide(other);
+        }
+        self.transitions.add(self.keys.iter().zip(mutations).map(|(&key, &count)| Entry { key, count: wide(count) }))?;
+
+        let [own, neutral, adjacent, cores] = self.genotypes.take();
+        let keys = &mut self.keys[..own.len()];
+        for ((((key, &own), &neutral), &adjacent), &core) in keys.iter_mut().zip(own).zip(neutral).zip(adjacent).zip(cores) {
+            *key = ((wide(own) << fields.degree | wide(neutral)) << fields.adjacent | wide(adjacent)) << fields.degree | wide(core);
+        }
+        self.distributions.add(keys.iter().map(|&key| Entry { key, count: 1 }))
+    }
+}
+
+pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Transitions, Distributions)> {
+    let (graph, phenotypes) = (map.graph, map.phenotypes);
+    let most_adjacent = graph.max_degree().min(phenotypes.saturating_sub(1));
+    let fields =
+        Fields { phenotype: bits_for(phenotypes), degree: bits_for(graph.max_degree()), adjacent: bits_for(most_adjacent) };
+    let measure_bits = 2 * fields.degree + fields.adjacent;
+    ensure!(
+        fields.phenotype + measure_bits < u64::BITS,
+        "{phenotypes} phenotypes are too many for genotypes with {} neighbours",
+        graph.max_degree()
+    );
+    let scanner = || Scanner {
+        cursor: Cursor::new(graph),
+        neighbourhood: Neighbourhood::new(graph),
+        fields,
+        pairs: Backlog::new(LANES * most_adjacent),
+        genotypes: Backlog::new(LANES),
+        keys: vec![0; BACKLOG_ROWS + LANES * (most_adjacent + 1)],
+        transitions: Tally::new((phenotypes as u64) << fields.phenotype, graph.size()),
+        distributions: Tally::new((phenotypes as u64) << measure_bits, graph.size()),
+    };
+    let scanners = job.fold("neighbours", graph.batches(), scanner, |scanner, blocks| {
+        dispatch!(job.level, simd => scanner.scan(simd, map.view, cores, blocks))
+    })?;
+    let (pairs, genotypes) = scanners.into_iter().map(|scanner| (scanner.transitions, scanner.distributions)).unzip();
+
+    let mut distributions = Distributions::default();
+    for Entry { mut key, count } in Tally::merge(job, genotypes)?.into_iter().flatten() {
+        let mut field = |bits: u32| {
+            let value = key & ((1 << bits) - 1);
+            key >>= bits;
+            value as u32
+        };
+        distributions.coreness.push(field(fields.degree));
+        distributions.adjacent.push(field(fields.adjacent));
+        distributions.neutral.push(field(fields.degree));
+        distributions.phenotype.push(field(fields.phenotype));
+        distributions.genotypes.push(count);
+    }
+    let diagonal: Vec<_> = distributions.totals(phenotypes).into_iter().map(|(_, neutral)| neutral).collect();
+    Ok((mirror(job, &Tally::merge(job, pairs)?, fields.phenotype, &diagonal)?, distributions))
+}
+
+/// The whole symmetric matrix from its sorted lower triangle and its diagonal.
+fn mirror(job: &Job, lower: &[Vec<Entry>], bits: u32, diagonal: &[u64]) -> Result<Transitions> {
+    let split = |entry: &Entry| ((entry.key >> bits) as usize, (entry.key & ((1 << bits) - 1)) as usize);
+    let mut below = vec![0_u64; diagonal.len()];
+    let mut above = below.clone();
+    for run in lower {
+        job.check()?;
+        for (row, column) in run.iter().map(split) {
+            below[row] += 1;
+            above[column] += 1;
+        }
+    }
+    let mut row_starts = vec![0];
+    for (row, &neutral) in diagonal.iter().enumerate() {
+        row_starts.push(row_starts[row] + below[row] + u64::from(neutral > 0) + above[row]);
+    }
+    let len = row_starts[diagonal.len()] as usize;
+    memory::reserve("the table of transitions", len, 20)?;
+    let (mut targets, mut mutations) = (vec![0; len], vec![0; len]);
+    let mut put = |next: &mut u64, target: usize, count| {
+        (targets[*next as usize], mutations[*next as usize]) = (target as u32, count);
+        *next += 1;
+    };
+    for (row, &neutral) in diagonal.iter().enumerate() {
+        (below[row], above[row]) = (row_starts[row], row_starts[row] + below[row]);
+        if neutral > 0 {
+            put(&mut above[row], row, neutral);
+        }
+    }
+    for run in lower {
+        job.check()?;
+        for entry in run {
+            let (row, column) = split(entry);
+            put(&mut below[row], column, entry.count);
+            put(&mut above[column], row, entry.count);
+        }
+    }
+    Ok(Transitions { row_starts, targets, mutations })
+}

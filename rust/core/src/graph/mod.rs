@@ -1,0 +1,158 @@
+//! The graph of point mutations, read 64 genotypes at a time and never stored.
+//!
+//! The last loci form a *row*: enough consecutive genotypes to fill whole blocks of 64. A mutation at
+//! an earlier locus is the same block of another row, a *jump*. One inside the row is a *turn*: a
+//! letter moves on by some places, so a lane's neighbour lies a fixed way ahead or, if the alphabet
+//! wraps, a fixed way behind. The first loci cut the space into *tiles*, the units of parallel work.
+
+mod cursor;
+mod field;
+
+use std::ops::Range;
+
+pub(crate) use cursor::Cursor;
+pub(crate) use field::{Field, View, Writer};
+
+use crate::lanes::LANES;
+use crate::{Result, Space};
+
+const MIN_TILE: usize = 1 << 15;
+/// Enough to keep threads busy. More would spoil the cache, since neighbouring tiles never run together.
+const TILES_PER_THREAD: usize = 32;
+
+#[derive(Clone, Copy)]
+struct Turn {
+    ahead: isize,
+    behind: isize,
+    /// The lanes whose neighbour lies behind.
+    wraps: u64,
+    opens_locus: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Locus {
+    radix: usize,
+    stride: usize,
+}
+
+pub struct Graph {
+    pub(crate) space: Space,
+    size: usize,
+    /// The loci that can mutate, last locus first.
+    loci: Vec<Locus>,
+    row_loci: usize,
+    row_len: usize,
+    row_blocks: usize,
+    /// For each block of a row, its turns.
+    turns: Vec<Vec<Turn>>,
+}
+
+/// Where a row's block starts. The last block overlaps its predecessor rather than leave the row.
+#[inline(always)]
+fn block_offset(row_len: usize, block: usize) -> usize {
+    (block * LANES).min(row_len.saturating_sub(LANES))
+}
+
+fn turns_from(offset: usize, loci: &[Locus]) -> Vec<Turn> {
+    let mut turns = Vec::new();
+    for &Locus { radix, stride } in loci {
+        let mut with_letter = vec![0_u64; radix];
+        for lane in 0..LANES {
+            with_letter[(offset + lane) / stride % radix] |= 1 << lane;
+        }
+        let mut wraps = 0;
+        for places in 1..radix {
+            wraps |= with_letter[radix - places];
+            let ahead = (places * stride) as isize;
+            turns.push(Turn { ahead, behind: ahead - (radix * stride) as isize, wraps, opens_locus: places == 1 });
+        }
+    }
+    turns
+}
+
+impl Graph {
+    pub fn new(space: Space) -> Result<Self> {
+        let size = space.size()?;
+        let mut loci = Vec::new();
+        let mut stride = 1;
+        for &radix in space.radices().iter().rev().filter(|&&radix| radix > 1) {
+            loci.push(Locus { radix, stride });
+            stride *= radix;
+        }
+        let fills_blocks = |len: usize| len >= LANES && 8 * len >= 7 * len.next_multiple_of(LANES);
+        let row_loci = loci.iter().position(|locus| fills_blocks(locus.stride)).unwrap_or(loci.len());
+        let row_len = loci.get(row_loci).map_or(size, |locus| locus.stride);
+        let row_blocks = row_len.div_ceil(LANES);
+        let turns = (0..row_blocks).map(|block| turns_from(block_offset(row_len, block), &loci[..row_loci])).collect();
+        Ok(Self { space, size, loci, row_loci, row_len, row_blocks, turns })
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The most neighbours that a genotype has.
+    pub(crate) fn max_degree(&self) -> usize {
+        self.space.mutations()
+    }
+
+    /// The length of an array over the genotypes: whole blocks, so that every load is in bounds.
+    pub(crate) fn padded_size(&self) -> usize {
+        self.size.next_multiple_of(LANES)
+    }
+
+    /// How far a turn may load from outside its row.
+    fn margin(&self) -> usize {
+        self.row_len.next_multiple_of(LANES)
+    }
+
+    pub(crate) fn blocks(&self) -> usize {
+        self.size / self.row_len * self.row_blocks
+    }
+
+    /// The first genotype of a block.
+    #[inline(always)]
+    pub(crate) fn block_start(&self, block: usize) -> usize {
+        block / self.row_blocks * self.row_len + block_offset(self.row_len, block % self.row_blocks)
+    }
+
+    /// Runs of blocks, each a few milliseconds of work.
+    pub(crate) fn batches(&self) -> impl ExactSizeIterator<Item = Range<usize>> + DoubleEndedIterator + use<> {
+        crate::job::pieces(self.blocks(), (1_usize << 17).div_ceil(self.max_degree() + 32))
+    }
+
+    /// The blocks of each tile, grouped so that a cursor in one tile reads no other tile of its group.
+    pub(crate) fn independent_tiles(&self, threads: usize) -> Vec<Vec<Range<usize>>> {
+        let mut tile_len = self.size;
+        for locus in self.loci[self.row_loci..].iter().rev() {
+            if locus.stride >= MIN_TILE && self.size / tile_len < TILES_PER_THREAD * threads {
+                tile_len = locus.stride;
+            }
+        }
+        let loci: Vec<_> = self.loci.iter().filter(|locus| locus.stride >= tile_len).collect();
+        let colours = loci.iter().map(|locus| locus.radix).max().unwrap_or(1);
+        let tile_blocks = tile_len / self.row_len * self.row_blocks;
+        let mut groups = vec![Vec::new(); 2 * colours];
+        for tile in 0..self.size / tile_len {
+            // A mutation changes the sum of the letters by less than the largest alphabet,
+            // and a turn reads into the tiles next in memory.
+            let sum: usize = loci.iter().map(|locus| tile * tile_len / locus.stride % locus.radix).sum();
+            groups[sum % colours * 2 + tile % 2].push(tile * tile_blocks..(tile + 1) * tile_blocks);
+        }
+        groups.retain(|tiles| !tiles.is_empty());
+        groups
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_each_neighbour(&self, genotype: usize, mut visit: impl FnMut(usize)) {
+        let mut rest = genotype;
+        for &Locus { radix, stride } in &self.loci {
+            let own = rest % radix;
+            rest /= radix;
+            let first = genotype - own * stride;
+            for other in 0..radix - 1 {
+                visit(first + (other + usize::from(other >= own)) * stride);
+            }
+        }
+    }
+}

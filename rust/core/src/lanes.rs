@@ -1,0 +1,146 @@
+//! Blocks of 64 values, worked on in vectors as wide as the machine has.
+
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use fearless_simd::{SimdIntElement, prelude::*};
+
+pub const LANES: usize = 64;
+
+/// What a table stores for each genotype: the narrowest integer that holds its phenotypes and counts.
+pub trait Cell: SimdIntElement + Pod + Send + Sync {
+    /// The largest value, which marks an undefined genotype.
+    const NONE: Self;
+    fn of(value: usize) -> Self;
+    fn get(self) -> usize;
+}
+
+macro_rules! cell {
+    ($($integer:ty),*) => {$(
+        impl Cell for $integer {
+            const NONE: Self = Self::MAX;
+            #[inline(always)]
+            fn of(value: usize) -> Self {
+                value as Self
+            }
+            #[inline(always)]
+            fn get(self) -> usize {
+                self as usize
+            }
+        }
+    )*};
+}
+cell!(u8, u16, u32);
+
+pub type Vector<T, S> = <T as SimdIntElement>::Native<S>;
+pub type Mask<T, S> = <Vector<T, S> as SimdBase<S>>::Mask;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Lanes<T>(pub [T; LANES]);
+
+impl<T> Deref for Lanes<T> {
+    type Target = [T; LANES];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Lanes<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<T: Copy> Lanes<T> {
+    #[inline(always)]
+    pub fn splat(value: T) -> Self {
+        Self([value; LANES])
+    }
+
+    #[inline(always)]
+    pub fn load(values: &[T]) -> Self {
+        Self(*values.first_chunk().expect("a whole block"))
+    }
+}
+
+impl<T: Cell> Lanes<T> {
+    /// The first lane of each machine vector.
+    #[inline(always)]
+    pub fn parts<S: Simd>(_: S) -> impl Iterator<Item = usize> {
+        (0..LANES / Vector::<T, S>::LEN).map(|part| part * Vector::<T, S>::LEN)
+    }
+
+    #[inline(always)]
+    pub fn part<S: Simd>(&self, simd: S, lane: usize) -> Vector<T, S> {
+        Vector::<T, S>::from_slice(simd, &self.0[lane..lane + Vector::<T, S>::LEN])
+    }
+
+    #[inline(always)]
+    pub fn set_part<S: Simd>(&mut self, lane: usize, vector: Vector<T, S>) {
+        vector.store_slice(&mut self.0[lane..lane + Vector::<T, S>::LEN]);
+    }
+
+    #[inline(always)]
+    pub fn build<S: Simd>(simd: S, mut part: impl FnMut(usize) -> Vector<T, S>) -> Self {
+        let mut lanes = Self::splat(T::default());
+        for lane in Self::parts(simd) {
+            lanes.set_part::<S>(lane, part(lane));
+        }
+        lanes
+    }
+
+    /// One bit for each lane that passes `test`.
+    #[inline(always)]
+    pub fn bits<S: Simd>(simd: S, mut test: impl FnMut(usize) -> Mask<T, S>) -> u64 {
+        let mut bits = 0;
+        for lane in Self::parts(simd) {
+            bits |= test(lane).to_bitmask() << lane;
+        }
+        bits
+    }
+
+    #[inline(always)]
+    pub fn equal<S: Simd>(&self, simd: S, other: &Self) -> u64 {
+        Self::bits(simd, #[inline(always)] |lane| self.part(simd, lane).simd_eq(other.part(simd, lane)))
+    }
+
+    #[inline(always)]
+    pub fn defined<S: Simd>(&self, simd: S) -> u64 {
+        !self.equal(simd, &Self::splat(T::NONE))
+    }
+
+    /// Takes `new` in the lanes where `keys` has `key`.
+    #[inline(always)]
+    pub fn replace_where<S: Simd>(&self, simd: S, keys: &Self, key: T, new: &Self) -> Self {
+        Self::build(simd, #[inline(always)] |lane| {
+            keys.part(simd, lane).simd_eq(key).select(new.part(simd, lane), self.part(simd, lane))
+        })
+    }
+
+    #[inline(always)]
+    pub fn select<S: Simd>(simd: S, bits: u64, set: &Self, clear: &Self) -> Self {
+        Self::build(simd, #[inline(always)] |lane| {
+            Mask::<T, S>::from_bitmask(simd, bits >> lane).select(set.part(simd, lane), clear.part(simd, lane))
+        })
+    }
+}
+
+/// Adds one in the lanes of `mask`.
+#[inline(always)]
+pub fn count<T: Cell, S: Simd>(counts: Vector<T, S>, mask: Mask<T, S>) -> Vector<T, S> {
+    mask.select(counts + T::of(1), counts)
+}
+
+/// The positions of the set bits, ascending.
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lane)
+    })
+}

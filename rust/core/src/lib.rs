@@ -1,0 +1,21 @@
+//! The engine of gpscape: everything that touches each genotype or each step.
+
+mod bitset;
+mod buffer;
+pub mod census;
+mod error;
+pub mod graph;
+mod job;
+mod lanes;
+pub mod lgp;
+mod memory;
+mod random;
+mod space;
+mod table;
+mod tally;
+
+pub use error::{Error, Result};
+pub use job::{Job, Progress, instruction_sets};
+pub use memory::available_memory;
+pub use space::{Letter, MAX_ALPHABET, Space};
+pub use table::{Table, UNDEFINED};

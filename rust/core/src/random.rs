@@ -1,0 +1,16 @@
+//! Random streams that belong to a unit of work, so that results do not depend on threads.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+pub type Stream = Xoshiro256PlusPlus;
+
+/// The seed of the `index`-th child of `seed`.
+pub fn child(seed: u64, index: u64) -> u64 {
+    let mix = |value| SplitMix64::seed_from_u64(value).next_u64();
+    mix(mix(seed) ^ index)
+}
+
+pub fn stream(seed: u64, index: u64) -> Stream {
+    Stream::seed_from_u64(child(seed, index))
+}
