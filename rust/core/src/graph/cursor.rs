@@ -1,10 +1,10 @@
 //! One block of genotypes and the blocks of their neighbours.
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 
 use super::{Graph, Turn, View, block_offset};
 use crate::bitset::Bitset;
-use crate::lanes::{Cell, LANES, Lanes};
+use crate::lanes::{Cell, LANES, Lanes, Vector};
 
 /// Neighbours lie in more streams than the hardware follows, so they are fetched this many genotypes early.
 pub const LOOKAHEAD: isize = 2 * LANES as isize;
@@ -34,16 +34,16 @@ pub struct Cursor<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum Kind<'a> {
     Jump(Jump),
-    Turn(Turn),
+    Turn(&'a Turn),
 }
 
 /// One point mutation of each genotype in a block.
 #[derive(Clone, Copy)]
 pub struct Mutation<'a> {
     cursor: &'a Cursor<'a>,
-    kind: Kind,
+    kind: Kind<'a>,
     /// Numbers the mutations of a block from zero.
     pub slot: usize,
 }
@@ -128,7 +128,7 @@ impl<'a> Cursor<'a> {
     pub fn mutation(&self, slot: usize) -> Mutation<'_> {
         let kind = match self.jumps.get(slot) {
             Some(&jump) => Kind::Jump(jump),
-            None => Kind::Turn(self.turns[slot - self.jumps.len()]),
+            None => Kind::Turn(&self.turns[slot - self.jumps.len()]),
         };
         Mutation { cursor: self, kind, slot }
     }
@@ -144,7 +144,7 @@ impl<'a> Cursor<'a> {
     /// The mutations that may stay in the block.
     #[inline(always)]
     pub fn for_each_near(&self, mut visit: impl FnMut(Mutation)) {
-        for (slot, &turn) in (self.jumps.len()..).zip(self.turns) {
+        for (slot, turn) in (self.jumps.len()..).zip(self.turns) {
             visit(Mutation { cursor: self, kind: Kind::Turn(turn), slot });
         }
     }
@@ -174,6 +174,10 @@ impl Mutation<'_> {
             Kind::Jump(jump) => {
                 field.prefetch(cursor.start as isize + jump.genotypes + cursor.lookahead);
                 cursor.load_at(field, jump.genotypes)
+            }
+            Kind::Turn(turn) if Vector::<T, S>::LEN == LANES && cursor.graph.row_blocks == 1 => {
+                let order = <Vector<T, S> as SimdBase<S>>::ByteVector::from_slice(simd, &turn.lanes);
+                Lanes::build(simd, #[inline(always)] |lane| cursor.load(field).part(simd, lane).swizzle_dyn(order))
             }
             Kind::Turn(turn) => {
                 Lanes::select(simd, turn.wraps, &cursor.load_at(field, turn.behind), &cursor.load_at(field, turn.ahead))

@@ -20,12 +20,13 @@ const MIN_TILE: usize = 1 << 15;
 /// Enough to keep threads busy. More would spoil the cache, since neighbouring tiles never run together.
 const TILES_PER_THREAD: usize = 32;
 
-#[derive(Clone, Copy)]
 struct Turn {
     ahead: isize,
     behind: isize,
     /// The lanes whose neighbour lies behind.
     wraps: u64,
+    /// Each lane's neighbour, where a row is a single block.
+    lanes: [u8; LANES],
     opens_locus: bool,
 }
 
@@ -64,7 +65,9 @@ fn turns_from(offset: usize, loci: &[Locus]) -> Vec<Turn> {
         for places in 1..radix {
             wraps |= with_letter[radix - places];
             let ahead = (places * stride) as isize;
-            turns.push(Turn { ahead, behind: ahead - (radix * stride) as isize, wraps, opens_locus: places == 1 });
+            let behind = ahead - (radix * stride) as isize;
+            let lanes = std::array::from_fn(|lane| (lane as isize + if wraps >> lane & 1 == 1 { behind } else { ahead }) as u8);
+            turns.push(Turn { ahead, behind, wraps, lanes, opens_locus: places == 1 });
         }
     }
     turns
