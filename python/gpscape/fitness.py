@@ -81,7 +81,9 @@ class FitnessNetwork(Result):
         """Each fitness value, best first: its measures, and the means of those of its phenotypes."""
         members = np.bincount(self._level_of)
         of_phenotypes = {"size": self.phenotype_network.sizes.astype(float)} | self.phenotype_network.measures()
-        means = {f"mean_{name}": np.bincount(self._level_of, values) / members for name, values in of_phenotypes.items()}
+        means = {
+            f"mean_{name}": np.bincount(self._level_of, values) / members for name, values in of_phenotypes.items()
+        }
         columns = {"fitness": self.network.names, "phenotypes": members, "size": self.network.sizes}
         return pl.DataFrame(columns | self.network.measures() | means)
 

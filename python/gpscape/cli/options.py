@@ -20,7 +20,9 @@ def _writable(folder: Path | None) -> Path | None:
     return folder
 
 
-Out = Annotated[Path | None, typer.Option(metavar="DIR", callback=_writable, help="Write the results into this folder.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", callback=_writable, help="Write the results into this folder.")
+]
 Threads = Annotated[int | None, typer.Option(help="Threads to use.  [default: all cores]")]
 Seed = Annotated[int | None, typer.Option(help="Seed of the random draws.  [default: a new one, which is shown]")]
 

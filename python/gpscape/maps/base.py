@@ -96,7 +96,11 @@ class Map(ABC):
 
 
 def hamming_distances(phenotypes: pl.Series, target: Phenotype) -> Floats:
-    if not isinstance(target, str) or phenotypes.dtype != pl.String or (phenotypes.str.len_chars() != len(target)).any():
+    if (
+        not isinstance(target, str)
+        or phenotypes.dtype != pl.String
+        or (phenotypes.str.len_chars() != len(target)).any()
+    ):
         raise InputError(
             "these phenotypes have no distance to a target, since they are not texts of one length; "
             "give a fitness for each phenotype instead"

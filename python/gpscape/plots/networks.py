@@ -55,10 +55,12 @@ def _draw(
     radii = np.sqrt(areas) / 2
     _draw_links(ax, network, shown, points, radii, directed=fitness is not None and not fitness.deleterious)
     if fitness is None:
-        ax.scatter(*points.T, s=areas, color=BLUE, edgecolors="white", zorder=3)
+        ax.scatter(points[:, 0], points[:, 1], s=areas, color=BLUE, edgecolors="white", zorder=3)
     else:
         lower = fitness.scores.lower_is_better
-        nodes = ax.scatter(*points.T, s=areas, c=values, cmap="viridis_r" if lower else "viridis", ec=GREY, zorder=3)
+        nodes = ax.scatter(
+            points[:, 0], points[:, 1], s=areas, c=values, cmap="viridis_r" if lower else "viridis", ec=GREY, zorder=3
+        )
         scale = ax.figure.colorbar(nodes, ax=ax, shrink=0.5, aspect=25, pad=0.01, location="bottom")
         scale.set_label(f"Distance to {literal(fitness.target)}" if lower else "Fitness")
         if len(levels := np.unique(values)) <= 8:

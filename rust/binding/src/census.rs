@@ -27,7 +27,8 @@ impl Census {
             table,
             details,
             transitions: columns!(py, summary.transitions; row_starts, targets, mutations).unbind(),
-            distributions: columns!(py, summary.distributions; phenotype, neutral, adjacent, coreness, genotypes).unbind(),
+            distributions: columns!(py, summary.distributions; phenotype, neutral, adjacent, coreness, genotypes)
+                .unbind(),
             components: columns!(py, summary.components; phenotype, size, neutral, adjacent).unbind(),
         })
     }

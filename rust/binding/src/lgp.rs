@@ -14,7 +14,12 @@ impl LinearGp {
         gpscape_core::lgp::LinearGp::new(length, inputs, registers, &operators).map(Self).map_err(raise)
     }
 
-    fn truth_tables<'py>(&self, py: Python<'py>, job: &Job, programs: PyReadonlyArray2<u16>) -> PyResult<Matrix<'py, u16>> {
+    fn truth_tables<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        programs: PyReadonlyArray2<u16>,
+    ) -> PyResult<Matrix<'py, u16>> {
         let programs = programs.as_slice()?;
         matrix(py, job.run(py, |job| self.0.truth_tables(job, programs))?, self.0.words())
     }

@@ -20,9 +20,16 @@ pub struct Table(pub gpscape_core::Table);
 #[pymethods]
 impl Table {
     #[new]
-    fn new(py: Python<'_>, job: &Job, radices: Vec<usize>, codes: PyReadonlyArray1<u32>, phenotypes: usize) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        job: &Job,
+        radices: Vec<usize>,
+        codes: PyReadonlyArray1<u32>,
+        phenotypes: usize,
+    ) -> PyResult<Self> {
         let codes = codes.as_slice()?;
-        job.run(py, |job| gpscape_core::Table::from_codes(job, Graph::new(Space::new(radices)?)?, codes, phenotypes)).map(Self)
+        job.run(py, |job| gpscape_core::Table::from_codes(job, Graph::new(Space::new(radices)?)?, codes, phenotypes))
+            .map(Self)
     }
 
     #[getter]
@@ -39,7 +46,14 @@ impl Table {
         matrix(py, job.run(py, |job| self.0.letters(job, genotypes))?, self.0.loci())
     }
 
-    fn sample<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32, count: usize, seed: u64) -> PyResult<Array<'py, u64>> {
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        phenotype: u32,
+        count: usize,
+        seed: u64,
+    ) -> PyResult<Array<'py, u64>> {
         Ok(PyArray1::from_vec(py, job.run(py, |job| self.0.sample(job, phenotype, count, seed))?))
     }
 

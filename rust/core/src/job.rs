@@ -65,7 +65,13 @@ impl Job {
                 names.join(", ")
             )));
         };
-        Ok(Self { threads, level, pool: OnceLock::new(), cancelled: AtomicBool::new(false), progress: Mutex::default() })
+        Ok(Self {
+            threads,
+            level,
+            pool: OnceLock::new(),
+            cancelled: AtomicBool::new(false),
+            progress: Mutex::default(),
+        })
     }
 
     pub fn threads(&self) -> usize {

@@ -105,7 +105,11 @@ impl<T: Cell> Lanes<T> {
 
     #[inline(always)]
     pub fn equal<S: Simd>(&self, simd: S, other: &Self) -> u64 {
-        Self::bits(simd, #[inline(always)] |lane| self.part(simd, lane).simd_eq(other.part(simd, lane)))
+        Self::bits(
+            simd,
+            #[inline(always)]
+            |lane| self.part(simd, lane).simd_eq(other.part(simd, lane)),
+        )
     }
 
     #[inline(always)]
@@ -116,16 +120,20 @@ impl<T: Cell> Lanes<T> {
     /// Takes `new` in the lanes where `keys` has `key`.
     #[inline(always)]
     pub fn replace_where<S: Simd>(&self, simd: S, keys: &Self, key: T, new: &Self) -> Self {
-        Self::build(simd, #[inline(always)] |lane| {
-            keys.part(simd, lane).simd_eq(key).select(new.part(simd, lane), self.part(simd, lane))
-        })
+        Self::build(
+            simd,
+            #[inline(always)]
+            |lane| keys.part(simd, lane).simd_eq(key).select(new.part(simd, lane), self.part(simd, lane)),
+        )
     }
 
     #[inline(always)]
     pub fn select<S: Simd>(simd: S, bits: u64, set: &Self, clear: &Self) -> Self {
-        Self::build(simd, #[inline(always)] |lane| {
-            Mask::<T, S>::from_bitmask(simd, bits >> lane).select(set.part(simd, lane), clear.part(simd, lane))
-        })
+        Self::build(
+            simd,
+            #[inline(always)]
+            |lane| Mask::<T, S>::from_bitmask(simd, bits >> lane).select(set.part(simd, lane), clear.part(simd, lane)),
+        )
     }
 }
 

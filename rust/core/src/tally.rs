@@ -89,7 +89,8 @@ impl Tally {
     fn into_buckets(self) -> Vec<Vec<Entry>> {
         match self {
             Self::Dense { counts, copies } => {
-                let entries = (0..).zip(counts.chunks(copies)).map(|(key, counts)| Entry { key, count: counts.iter().sum() });
+                let entries =
+                    (0..).zip(counts.chunks(copies)).map(|(key, counts)| Entry { key, count: counts.iter().sum() });
                 vec![entries.filter(|entry| entry.count > 0).collect()]
             }
             Self::Sparse { cache, shift, mut buckets } => {

@@ -56,18 +56,21 @@ fn link<T: Cell, S: Simd>(simd: S, map: Labelled<T>, nodes: &Membership, forest:
         }
         cursor.seek(block);
         let (own, mut unlinked) = (cursor.load(map.view), 0);
-        cursor.for_each(#[inline(always)] |mutation| {
-            // The neutral letters of a locus form a clique, so a link to the next of them is enough.
-            if mutation.opens_locus() {
-                unlinked = dry & cursor.fresh;
-            }
-            let neutral = unlinked & mutation.load(simd, map.view).equal(simd, &own);
-            unlinked &= !neutral;
-            for lane in ones(neutral) {
-                let node = |genotype| nodes.node(genotype, own[lane].get()) as u32;
-                forest.join(node(cursor.start + lane), node(mutation.neighbour(lane)));
-            }
-        });
+        cursor.for_each(
+            #[inline(always)]
+            |mutation| {
+                // The neutral letters of a locus form a clique, so a link to the next of them is enough.
+                if mutation.opens_locus() {
+                    unlinked = dry & cursor.fresh;
+                }
+                let neutral = unlinked & mutation.load(simd, map.view).equal(simd, &own);
+                unlinked &= !neutral;
+                for lane in ones(neutral) {
+                    let node = |genotype| nodes.node(genotype, own[lane].get()) as u32;
+                    forest.join(node(cursor.start + lane), node(mutation.neighbour(lane)));
+                }
+            },
+        );
     }
 }
 
@@ -79,7 +82,13 @@ struct Record {
 }
 
 /// One record for each set that has genotypes, in the order of `Components`.
-fn order<T: Cell>(job: &Job, map: Labelled<T>, nodes: &Membership, sets: usize, totals: &[(u64, u64)]) -> Result<Vec<Record>> {
+fn order<T: Cell>(
+    job: &Job,
+    map: Labelled<T>,
+    nodes: &Membership,
+    sets: usize,
+    totals: &[(u64, u64)],
+) -> Result<Vec<Record>> {
     let blank = |set| Record { phenotype: set, set, size: 0, first: u64::MAX };
     let mut records: Vec<_> = (0..sets as u32).map(blank).collect();
     let mut flooded: Vec<_> = totals.iter().map(|&(size, _)| size).collect();
@@ -142,7 +151,14 @@ struct Ledger<'a> {
 
 impl Ledger<'_> {
     /// The neutral mutations and the adjacent phenotypes of `members`.
-    fn measure<T: Cell>(&mut self, job: &Job, map: Labelled<T>, component: u32, own: usize, members: &[usize]) -> Result<(u64, u32)> {
+    fn measure<T: Cell>(
+        &mut self,
+        job: &Job,
+        map: Labelled<T>,
+        component: u32,
+        own: usize,
+        members: &[usize],
+    ) -> Result<(u64, u32)> {
         let accounts = self.accounts.as_mut_slice();
         (accounts[own].0, accounts[map.phenotypes].0) = (component, component);
         let (neutral_before, mut adjacent) = (accounts[own].1, 0);
@@ -173,12 +189,23 @@ impl Ledger<'_> {
     }
 }
 
-fn measure<T: Cell>(job: &Job, map: Labelled<T>, nodes: &Membership, transitions: &Transitions, table: &mut Components) -> Result<()> {
+fn measure<T: Cell>(
+    job: &Job,
+    map: Labelled<T>,
+    nodes: &Membership,
+    transitions: &Transitions,
+    table: &mut Components,
+) -> Result<()> {
     const BATCH: usize = 4096;
     let (starts, members) = group_dry(job, nodes, table.size.len())?;
     let dry = |component: usize| &members[starts[component] as usize..starts[component + 1] as usize];
     let remaining: Vec<_> = transitions.mutations.iter().copied().map(AtomicU64::new).collect();
-    let ledger = || Ledger { transitions, remaining: &remaining, accounts: vec![(u32::MAX, 0); map.phenotypes + 1], open: Vec::new() };
+    let ledger = || Ledger {
+        transitions,
+        remaining: &remaining,
+        accounts: vec![(u32::MAX, 0); map.phenotypes + 1],
+        open: Vec::new(),
+    };
     let is_flooded = |component: usize| table.size[component] > dry(component).len() as u64;
     let batch = BATCH.min(table.size.len() * BATCH / members.len().max(1)).max(1);
     let batches = table.neutral.chunks_mut(batch).zip(table.adjacent.chunks_mut(batch)).enumerate();
@@ -187,7 +214,8 @@ fn measure<T: Cell>(job: &Job, map: Labelled<T>, nodes: &Membership, transitions
             let own = table.phenotype[component];
             // A flooded component's dry members stay in `remaining`, with the rest of it.
             if !is_flooded(component) {
-                (neutral[offset], adjacent[offset]) = ledger.measure(job, map, component as u32, own as usize, dry(component))?;
+                (neutral[offset], adjacent[offset]) =
+                    ledger.measure(job, map, component as u32, own as usize, dry(component))?;
             }
             if offset + 1 == neutral.len() || table.phenotype[component + 1] != own {
                 ledger.settle(own as usize);
@@ -231,7 +259,8 @@ pub fn components<T: Cell>(
 
     memory::reserve("the table of components", sets, 64)?;
     let records = order(job, map, &nodes, sets, &distributions.totals(map.phenotypes))?;
-    let mut table = Components { neutral: vec![0; records.len()], adjacent: vec![0; records.len()], ..Default::default() };
+    let mut table =
+        Components { neutral: vec![0; records.len()], adjacent: vec![0; records.len()], ..Default::default() };
     let mut component_of_set = vec![0; sets];
     for (component, record) in (0..).zip(records) {
         component_of_set[record.set as usize] = component;

@@ -34,22 +34,26 @@ fn supporters<T: Cell, S: Simd>(simd: S, support: &[Lanes<T>], lane: usize, leve
 /// In each lane, the largest k up to `limit` that k of `support` reach, by bisection.
 #[inline(always)]
 fn supported_level<T: Cell, S: Simd>(simd: S, support: &[Lanes<T>], limit: &Lanes<T>) -> Lanes<T> {
-    Lanes::build(simd, #[inline(always)] |lane| {
-        let mut high = limit.part(simd, lane);
-        let mut low = Vector::<T, S>::splat(simd, T::of(0));
-        let mut guess = high;
-        loop {
-            // The count bounds the answer from the side that the guess does not.
-            let found = supporters(simd, support, lane, guess);
-            let holds = found.simd_ge(guess);
-            low = low.max(found.min(guess));
-            high = holds.select(high.min(found), guess - T::of(1)).max(low);
-            if low.simd_eq(high).all_true() {
-                return low;
+    Lanes::build(
+        simd,
+        #[inline(always)]
+        |lane| {
+            let mut high = limit.part(simd, lane);
+            let mut low = Vector::<T, S>::splat(simd, T::of(0));
+            let mut guess = high;
+            loop {
+                // The count bounds the answer from the side that the guess does not.
+                let found = supporters(simd, support, lane, guess);
+                let holds = found.simd_ge(guess);
+                low = low.max(found.min(guess));
+                high = holds.select(high.min(found), guess - T::of(1)).max(low);
+                if low.simd_eq(high).all_true() {
+                    return low;
+                }
+                guess = high - ((high - low) >> 1_u32);
             }
-            guess = high - ((high - low) >> 1_u32);
-        }
-    })
+        },
+    )
 }
 
 struct Refiner<'a, T> {
@@ -100,10 +104,14 @@ impl<T: Cell> Refiner<'_, T> {
             // Which neighbours lost support is too irregular to branch on.
             let mut any = 0;
             for ((theirs, weakened), bit) in slots.iter().zip(&mut self.weakened).zip(0..) {
-                *weakened = Lanes::<T>::bits(simd, #[inline(always)] |lane| {
-                    let theirs = theirs.part(simd, lane);
-                    theirs.simd_gt(current.part(simd, lane)) & theirs.simd_le(before.part(simd, lane))
-                });
+                *weakened = Lanes::<T>::bits(
+                    simd,
+                    #[inline(always)]
+                    |lane| {
+                        let theirs = theirs.part(simd, lane);
+                        theirs.simd_gt(current.part(simd, lane)) & theirs.simd_le(before.part(simd, lane))
+                    },
+                );
                 any |= u64::from(*weakened != 0) << bit;
             }
             for bit in ones(any) {
@@ -129,9 +137,12 @@ impl<T: Cell> Refiner<'_, T> {
                 continue;
             }
             job.check()?;
-            coming = (coming.max(step + 1)..tile.len()).find(|&step| stale[block_at(step)].load(Relaxed)).unwrap_or(tile.len());
+            coming = (coming.max(step + 1)..tile.len())
+                .find(|&step| stale[block_at(step)].load(Relaxed))
+                .unwrap_or(tile.len());
             if coming < tile.len() {
-                self.cursor.lookahead = graph.block_start(block_at(coming)) as isize - graph.block_start(block) as isize;
+                self.cursor.lookahead =
+                    graph.block_start(block_at(coming)) as isize - graph.block_start(block) as isize;
             }
             stale[block].store(false, Relaxed);
             self.refine(simd, block, |other| stale[other].store(true, Relaxed));
@@ -170,12 +181,22 @@ impl<T: Cell> Refiner<'_, T> {
                 continue;
             }
             let mut degree = zero;
-            self.cursor.for_each(#[inline(always)] |mutation| {
-                let theirs = mutation.load(simd, labels);
-                degree = Lanes::build(simd, #[inline(always)] |lane| {
-                    count::<T, S>(degree.part(simd, lane), theirs.part(simd, lane).simd_eq(own.part(simd, lane)))
-                });
-            });
+            self.cursor.for_each(
+                #[inline(always)]
+                |mutation| {
+                    let theirs = mutation.load(simd, labels);
+                    degree = Lanes::build(
+                        simd,
+                        #[inline(always)]
+                        |lane| {
+                            count::<T, S>(
+                                degree.part(simd, lane),
+                                theirs.part(simd, lane).simd_eq(own.part(simd, lane)),
+                            )
+                        },
+                    );
+                },
+            );
             let degree = Lanes::select(simd, defined, &degree, &zero);
             // SAFETY: each tile has one thread, and nobody reads these values yet.
             unsafe { self.cores.store(self.cursor.start, &degree) };
@@ -203,7 +224,11 @@ pub fn coreness<T: Cell>(job: &Job, map: Labelled<T>) -> Result<Field<T>> {
     let mut groups = graph.independent_tiles(job.threads());
     let mut tiles = groups.concat();
     tiles.sort_unstable_by_key(|tile| tile.start);
-    job.for_each("robustness", tiles.into_iter(), |tile| dispatch!(job.level, simd => refiner().start(simd, job, tile)))?;
+    job.for_each(
+        "robustness",
+        tiles.into_iter(),
+        |tile| dispatch!(job.level, simd => refiner().start(simd, job, tile)),
+    )?;
     for backwards in [false, true].into_iter().cycle() {
         let mut visits = 0;
         for tiles in &mut groups {

@@ -30,7 +30,13 @@ fn seeds<T: Cell>(map: Labelled<T>, depth: &[T]) -> impl Iterator<Item = usize> 
 
 /// Returns the genotypes flooded and the blocks that still have dry ones.
 #[inline(always)]
-fn sweep<T: Cell, S: Simd>(simd: S, map: Labelled<T>, dry: &Bitset, blocks: Range<usize>, backwards: bool) -> [usize; 2] {
+fn sweep<T: Cell, S: Simd>(
+    simd: S,
+    map: Labelled<T>,
+    dry: &Bitset,
+    blocks: Range<usize>,
+    backwards: bool,
+) -> [usize; 2] {
     let (mut cursor, mut flooded, mut unfinished) = (Cursor::new(map.graph), 0, 0);
     let mut neutral = vec![0; map.graph.max_degree()];
     cursor.lookahead *= if backwards { -1 } else { 1 };
@@ -53,15 +59,21 @@ fn sweep<T: Cell, S: Simd>(simd: S, map: Labelled<T>, dry: &Bitset, blocks: Rang
             }
         }
         if left != 0 {
-            cursor.for_each_near(#[inline(always)] |mutation| {
-                neutral[mutation.slot] = mutation.load(simd, map.view).equal(simd, &own);
-                left &= !neutral[mutation.slot] | mutation.into_set(dry);
-            });
+            cursor.for_each_near(
+                #[inline(always)]
+                |mutation| {
+                    neutral[mutation.slot] = mutation.load(simd, map.view).equal(simd, &own);
+                    left &= !neutral[mutation.slot] | mutation.into_set(dry);
+                },
+            );
         }
         let mut settled = before;
         while left != settled && left != 0 {
             settled = left;
-            cursor.for_each_near(#[inline(always)] |mutation| left &= !(neutral[mutation.slot] & mutation.into_lanes(!left)));
+            cursor.for_each_near(
+                #[inline(always)]
+                |mutation| left &= !(neutral[mutation.slot] & mutation.into_lanes(!left)),
+            );
         }
         dry.remove(cursor.start, before & !left);
         flooded += (before & !left).count_ones() as usize;

@@ -27,7 +27,8 @@ fn survey<T: Cell, S: Simd>(simd: S, map: Labelled<T>, phenotype: usize, blocks:
     let (mut cursor, mut neighbourhood) = (Cursor::new(map.graph), Neighbourhood::new(map.graph));
     let mut found = Genotypes::default();
     for block in blocks {
-        let wanted = Lanes::load(&map.labels[map.graph.block_start(block)..]).equal(simd, &Lanes::splat(T::of(phenotype)));
+        let wanted =
+            Lanes::load(&map.labels[map.graph.block_start(block)..]).equal(simd, &Lanes::splat(T::of(phenotype)));
         if wanted == 0 {
             continue;
         }

@@ -37,49 +37,56 @@ impl<T: Cell> Neighbourhood<T> {
         let (own, none, zero) = (cursor.load(labels), Lanes::splat(T::NONE), Lanes::splat(T::of(0)));
         let (others, mut len) = (self.others.as_mut_slice(), 0);
         let (mut neutral, mut lowest) = (zero, none);
-        cursor.for_each(#[inline(always)] |mutation| {
-            let theirs = mutation.load(simd, labels);
-            let (slot, mut all_neutral) = (&mut others[len], true);
-            for lane in Lanes::<T>::parts(simd) {
-                let same = theirs.part(simd, lane).simd_eq(own.part(simd, lane));
-                let other = same.select(none.part(simd, lane), theirs.part(simd, lane));
-                slot.set_part::<S>(lane, other);
-                neutral.set_part::<S>(lane, count::<T, S>(neutral.part(simd, lane), same));
-                lowest.set_part::<S>(lane, lowest.part(simd, lane).min(other));
-                all_neutral &= same.all_true();
-            }
-            len += usize::from(!all_neutral);
-        });
+        cursor.for_each(
+            #[inline(always)]
+            |mutation| {
+                let theirs = mutation.load(simd, labels);
+                let (slot, mut all_neutral) = (&mut others[len], true);
+                for lane in Lanes::<T>::parts(simd) {
+                    let same = theirs.part(simd, lane).simd_eq(own.part(simd, lane));
+                    let other = same.select(none.part(simd, lane), theirs.part(simd, lane));
+                    slot.set_part::<S>(lane, other);
+                    neutral.set_part::<S>(lane, count::<T, S>(neutral.part(simd, lane), same));
+                    lowest.set_part::<S>(lane, lowest.part(simd, lane).min(other));
+                    all_neutral &= same.all_true();
+                }
+                len += usize::from(!all_neutral);
+            },
+        );
         others[len] = none;
         let others = others[..len.next_multiple_of(2)].as_chunks::<2>().0;
-        let adjacent = Lanes::build(simd, #[inline(always)] |lane| {
-            let (own, none, zero) = (own.part(simd, lane), none.part(simd, lane), zero.part(simd, lane));
-            let wanted = Mask::<T, S>::from_bitmask(simd, wanted >> lane);
-            let (mut other, mut adjacent) = (wanted.select(lowest.part(simd, lane), none), zero);
-            while other.simd_ne(none).any_true() {
-                adjacent = count::<T, S>(adjacent, other.simd_ne(none));
-                // Phenotypes up to `other` wrap round to gaps that reach past `NONE`.
-                let above = other + T::of(1);
-                let mut gaps = [none; 2];
-                let lower = other.simd_lt(own) & wanted;
-                let mut mutations = [zero; 2];
-                let counting = lower.any_true();
-                for pair in others {
-                    for side in 0..2 {
-                        let theirs = pair[side].part(simd, lane);
-                        gaps[side] = gaps[side].min(theirs - above);
-                        if counting {
-                            mutations[side] = count::<T, S>(mutations[side], theirs.simd_eq(other));
+        let adjacent = Lanes::build(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let (own, none, zero) = (own.part(simd, lane), none.part(simd, lane), zero.part(simd, lane));
+                let wanted = Mask::<T, S>::from_bitmask(simd, wanted >> lane);
+                let (mut other, mut adjacent) = (wanted.select(lowest.part(simd, lane), none), zero);
+                while other.simd_ne(none).any_true() {
+                    adjacent = count::<T, S>(adjacent, other.simd_ne(none));
+                    // Phenotypes up to `other` wrap round to gaps that reach past `NONE`.
+                    let above = other + T::of(1);
+                    let mut gaps = [none; 2];
+                    let lower = other.simd_lt(own) & wanted;
+                    let mut mutations = [zero; 2];
+                    let counting = lower.any_true();
+                    for pair in others {
+                        for side in 0..2 {
+                            let theirs = pair[side].part(simd, lane);
+                            gaps[side] = gaps[side].min(theirs - above);
+                            if counting {
+                                mutations[side] = count::<T, S>(mutations[side], theirs.simd_eq(other));
+                            }
                         }
                     }
+                    if counting {
+                        visit(lower, [own, other, mutations[0] + mutations[1]]);
+                    }
+                    other = other.saturating_add(gaps[0].min(gaps[1])).saturating_add(T::of(1));
                 }
-                if counting {
-                    visit(lower, [own, other, mutations[0] + mutations[1]]);
-                }
-                other = other.saturating_add(gaps[0].min(gaps[1])).saturating_add(T::of(1));
-            }
-            adjacent
-        });
+                adjacent
+            },
+        );
         Counts { neutral, adjacent }
     }
 }

@@ -110,12 +110,20 @@ impl<T: Cell> Scanner<'_, T> {
                 continue;
             }
             let pairs = &mut self.pairs;
-            let counts = self.neighbourhood.survey(simd, &self.cursor, labels, wanted, #[inline(always)] |lanes, row| pairs.push::<S>(lanes, row));
+            let counts = self.neighbourhood.survey(
+                simd,
+                &self.cursor,
+                labels,
+                wanted,
+                #[inline(always)]
+                |lanes, row| pairs.push::<S>(lanes, row),
+            );
             let columns = [own, counts.neutral, counts.adjacent, self.cursor.load(cores)];
             for lane in crate::lanes::Lanes::<T>::parts(simd) {
                 let kept = Mask::<T, S>::from_bitmask(simd, wanted >> lane);
                 let [a, b, c, d] = &columns;
-                self.genotypes.push::<S>(kept, [a.part(simd, lane), b.part(simd, lane), c.part(simd, lane), d.part(simd, lane)]);
+                self.genotypes
+                    .push::<S>(kept, [a.part(simd, lane), b.part(simd, lane), c.part(simd, lane), d.part(simd, lane)]);
             }
             if self.pairs.len.max(self.genotypes.len) >= BACKLOG_ROWS {
                 self.flush()?;
@@ -132,12 +140,16 @@ impl<T: Cell> Scanner<'_, T> {
         for ((key, &own), &other) in self.keys.iter_mut().zip(own).zip(other) {
             *key = wide(own) << fields.phenotype | wide(other);
         }
-        self.transitions.add(self.keys.iter().zip(mutations).map(|(&key, &count)| Entry { key, count: wide(count) }))?;
+        self.transitions
+            .add(self.keys.iter().zip(mutations).map(|(&key, &count)| Entry { key, count: wide(count) }))?;
 
         let [own, neutral, adjacent, cores] = self.genotypes.take();
         let keys = &mut self.keys[..own.len()];
-        for ((((key, &own), &neutral), &adjacent), &core) in keys.iter_mut().zip(own).zip(neutral).zip(adjacent).zip(cores) {
-            *key = ((wide(own) << fields.degree | wide(neutral)) << fields.adjacent | wide(adjacent)) << fields.degree | wide(core);
+        for ((((key, &own), &neutral), &adjacent), &core) in
+            keys.iter_mut().zip(own).zip(neutral).zip(adjacent).zip(cores)
+        {
+            *key = ((wide(own) << fields.degree | wide(neutral)) << fields.adjacent | wide(adjacent)) << fields.degree
+                | wide(core);
         }
         self.distributions.add(keys.iter().map(|&key| Entry { key, count: 1 }))
     }
@@ -146,8 +158,11 @@ impl<T: Cell> Scanner<'_, T> {
 pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Transitions, Distributions)> {
     let (graph, phenotypes) = (map.graph, map.phenotypes);
     let most_adjacent = graph.max_degree().min(phenotypes.saturating_sub(1));
-    let fields =
-        Fields { phenotype: bits_for(phenotypes), degree: bits_for(graph.max_degree()), adjacent: bits_for(most_adjacent) };
+    let fields = Fields {
+        phenotype: bits_for(phenotypes),
+        degree: bits_for(graph.max_degree()),
+        adjacent: bits_for(most_adjacent),
+    };
     let measure_bits = 2 * fields.degree + fields.adjacent;
     ensure!(
         fields.phenotype + measure_bits < u64::BITS,
@@ -164,9 +179,12 @@ pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Tra
         transitions: Tally::new((phenotypes as u64) << fields.phenotype, graph.size()),
         distributions: Tally::new((phenotypes as u64) << measure_bits, graph.size()),
     };
-    let scanners = job.fold("neighbours", graph.batches(), scanner, |scanner, blocks| {
-        dispatch!(job.level, simd => scanner.scan(simd, map.view, cores, blocks))
-    })?;
+    let scanners = job.fold(
+        "neighbours",
+        graph.batches(),
+        scanner,
+        |scanner, blocks| dispatch!(job.level, simd => scanner.scan(simd, map.view, cores, blocks)),
+    )?;
     let (pairs, genotypes) = scanners.into_iter().map(|scanner| (scanner.transitions, scanner.distributions)).unzip();
 
     let mut distributions = Distributions::default();

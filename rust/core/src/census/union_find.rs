@@ -60,7 +60,9 @@ mod tests {
         std::thread::scope(|scope| {
             for thread in 0..4 {
                 let forest = &forest;
-                scope.spawn(move || (3..30_000).rev().filter(|node| node % 4 == thread).for_each(|node| forest.join(node, node - 3)));
+                scope.spawn(move || {
+                    (3..30_000).rev().filter(|node| node % 4 == thread).for_each(|node| forest.join(node, node - 3))
+                });
             }
         });
         let (sets, count) = forest.into_sets();

@@ -150,9 +150,16 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "a call through a reference is not inlined, and loses its SIMD")]
     pub fn for_each(&self, mut visit: impl FnMut(Mutation)) {
-        self.for_each_far(#[inline(always)] |mutation| visit(mutation));
-        self.for_each_near(#[inline(always)] |mutation| visit(mutation));
+        self.for_each_far(
+            #[inline(always)]
+            |mutation| visit(mutation),
+        );
+        self.for_each_near(
+            #[inline(always)]
+            |mutation| visit(mutation),
+        );
     }
 }
 
@@ -177,7 +184,11 @@ impl Mutation<'_> {
             }
             Kind::Turn(turn) if Vector::<T, S>::LEN == LANES && cursor.graph.row_blocks == 1 => {
                 let order = <Vector<T, S> as SimdBase<S>>::ByteVector::from_slice(simd, &turn.lanes);
-                Lanes::build(simd, #[inline(always)] |lane| cursor.load(field).part(simd, lane).swizzle_dyn(order))
+                Lanes::build(
+                    simd,
+                    #[inline(always)]
+                    |lane| cursor.load(field).part(simd, lane).swizzle_dyn(order),
+                )
             }
             Kind::Turn(turn) => {
                 Lanes::select(simd, turn.wraps, &cursor.load_at(field, turn.behind), &cursor.load_at(field, turn.ahead))

@@ -66,7 +66,8 @@ fn turns_from(offset: usize, loci: &[Locus]) -> Vec<Turn> {
             wraps |= with_letter[radix - places];
             let ahead = (places * stride) as isize;
             let behind = ahead - (radix * stride) as isize;
-            let lanes = std::array::from_fn(|lane| (lane as isize + if wraps >> lane & 1 == 1 { behind } else { ahead }) as u8);
+            let lanes =
+                std::array::from_fn(|lane| (lane as isize + if wraps >> lane & 1 == 1 { behind } else { ahead }) as u8);
             turns.push(Turn { ahead, behind, wraps, lanes, opens_locus: places == 1 });
         }
     }

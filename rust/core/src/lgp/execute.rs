@@ -9,7 +9,13 @@ use crate::{Job, Letter, Result, memory};
 impl LinearGp {
     /// One word of each program's truth table. `inputs` has that word of each input; `registers` is scratch.
     #[inline(always)]
-    fn execute<S: Simd>(&self, simd: S, loci: &[Lanes<Letter>], inputs: &[Word], registers: &mut [Lanes<Word>]) -> Lanes<Word> {
+    fn execute<S: Simd>(
+        &self,
+        simd: S,
+        loci: &[Lanes<Letter>],
+        inputs: &[Word],
+        registers: &mut [Lanes<Word>],
+    ) -> Lanes<Word> {
         let zero = Lanes::splat(0);
         registers.fill(zero);
         for [result, left, operator, right] in loci.as_chunks::<LOCI_PER_INSTRUCTION>().0 {
@@ -25,15 +31,24 @@ impl LinearGp {
             let mut value = zero;
             for (number, terms) in (0..).zip(&self.operators) {
                 let splat = |term| <S::u16s>::splat(simd, term);
-                let terms = Operator { product: splat(terms.product), sum: splat(terms.sum), constant: splat(terms.constant) };
-                let applied = Lanes::build(simd, #[inline(always)] |lane| terms.apply(a.part(simd, lane), b.part(simd, lane)));
+                let terms =
+                    Operator { product: splat(terms.product), sum: splat(terms.sum), constant: splat(terms.constant) };
+                let applied = Lanes::build(
+                    simd,
+                    #[inline(always)]
+                    |lane| terms.apply(a.part(simd, lane), b.part(simd, lane)),
+                );
                 value = value.replace_where(simd, operator, number, &applied);
             }
             for (number, content) in (0..).zip(registers.iter_mut()) {
                 *content = content.replace_where(simd, result, number, &value);
             }
         }
-        Lanes::build(simd, #[inline(always)] |lane| registers[0].part(simd, lane) & self.rows())
+        Lanes::build(
+            simd,
+            #[inline(always)]
+            |lane| registers[0].part(simd, lane) & self.rows(),
+        )
     }
 
     /// The truth table of each program, lowest word first. Programs lie one after another.
@@ -41,23 +56,29 @@ impl LinearGp {
         const BATCH: usize = 64 * LANES;
         self.space.check(programs)?;
         let (loci, words) = (self.space.loci(), self.words());
-        let inputs: Vec<_> = (0..words * self.inputs).map(|at| self.input_word(at % self.inputs, at / self.inputs)).collect();
+        let inputs: Vec<_> =
+            (0..words * self.inputs).map(|at| self.input_word(at % self.inputs, at / self.inputs)).collect();
         memory::reserve("the truth tables", programs.len() / loci, words * size_of::<Word>())?;
         let mut tables = vec![0; programs.len() / loci * words];
-        job.for_each("programs", programs.chunks(BATCH * loci).zip(tables.chunks_mut(BATCH * words)), |(programs, tables)| {
-            let (mut columns, mut registers) = (vec![Lanes::splat(0); loci], vec![Lanes::splat(0); self.registers]);
-            for (programs, tables) in programs.chunks(LANES * loci).zip(tables.chunks_mut(LANES * words)) {
-                job.check()?;
-                for (lane, program) in programs.chunks(loci).enumerate() {
-                    columns.iter_mut().zip(program).for_each(|(column, &letter)| column[lane] = letter);
+        job.for_each(
+            "programs",
+            programs.chunks(BATCH * loci).zip(tables.chunks_mut(BATCH * words)),
+            |(programs, tables)| {
+                let (mut columns, mut registers) = (vec![Lanes::splat(0); loci], vec![Lanes::splat(0); self.registers]);
+                for (programs, tables) in programs.chunks(LANES * loci).zip(tables.chunks_mut(LANES * words)) {
+                    job.check()?;
+                    for (lane, program) in programs.chunks(loci).enumerate() {
+                        columns.iter_mut().zip(program).for_each(|(column, &letter)| column[lane] = letter);
+                    }
+                    for (word, inputs) in inputs.chunks(self.inputs).enumerate() {
+                        let outputs =
+                            dispatch!(job.level, simd => self.execute(simd, &columns, inputs, &mut registers));
+                        tables.chunks_mut(words).zip(outputs.0).for_each(|(table, output)| table[word] = output);
+                    }
                 }
-                for (word, inputs) in inputs.chunks(self.inputs).enumerate() {
-                    let outputs = dispatch!(job.level, simd => self.execute(simd, &columns, inputs, &mut registers));
-                    tables.chunks_mut(words).zip(outputs.0).for_each(|(table, output)| table[word] = output);
-                }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(tables)
     }
 }

@@ -32,8 +32,8 @@ impl Operator<Word> {
     fn parse(name: &str) -> Result<Self> {
         let known = Self::NAMED.iter().find(|(known, _)| *known == name);
         let choices = || Self::NAMED.map(|(name, _)| name).join(", ");
-        let &(_, [product, sum, constant]) =
-            known.ok_or_else(|| crate::Error::Invalid(format!("unknown operator '{name}'; choose from {}", choices())))?;
+        let &(_, [product, sum, constant]) = known
+            .ok_or_else(|| crate::Error::Invalid(format!("unknown operator '{name}'; choose from {}", choices())))?;
         Ok(Self { product, sum, constant })
     }
 }

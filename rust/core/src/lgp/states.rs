@@ -22,7 +22,9 @@ struct Functions<'a> {
 impl<'a> Functions<'a> {
     fn new(lgp: &'a LinearGp) -> Self {
         let mut tables = Numbered::from_iter([vec![0; lgp.words()]]);
-        tables.extend((0..lgp.inputs).map(|input| (0..lgp.words()).map(|word| lgp.input_word(input, word)).collect::<Vec<_>>()));
+        tables.extend(
+            (0..lgp.inputs).map(|input| (0..lgp.words()).map(|word| lgp.input_word(input, word)).collect::<Vec<_>>()),
+        );
         Self { lgp, tables, inputs: (1..=lgp.inputs as u32).collect(), results: FxHashMap::default() }
     }
 
@@ -83,7 +85,11 @@ impl Paths {
         let mut codes = vec![0; order.len()];
         (0..).zip(&order).for_each(|(code, &state)| codes[state] = code);
         steps[lgp.length - 1].iter_mut().for_each(|state| *state = codes[*state as usize]);
-        Ok(Self { instructions: steps[0].len(), phenotypes: order.into_iter().flat_map(table).copied().collect(), steps })
+        Ok(Self {
+            instructions: steps[0].len(),
+            phenotypes: order.into_iter().flat_map(table).copied().collect(),
+            steps,
+        })
     }
 
     /// The state after the first `depth` instructions, given as one number.

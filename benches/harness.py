@@ -1,0 +1,65 @@
+"""Timing, and the rows of the table of ratios."""
+
+import functools
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_scratch = tempfile.TemporaryDirectory(prefix="gpscape-bench-")
+SCRATCH = Path(_scratch.name)
+BASELINES = Path(__file__).parent / "baselines"
+GPSCAPE = (sys.executable, "-m", "gpscape")
+
+
+@dataclass
+class Row:
+    """Costs, so lower is better. The goal is met where `against / ours` is at least `goal`."""
+
+    job: str
+    rival: str
+    ours: float
+    against: float
+    unit: str
+    goal: float
+
+
+def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
+    """The median wall time, and the last result."""
+    times = []
+    for _ in range(repeats):
+        begin = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - begin)
+    return statistics.median(times), result
+
+
+def run(*command: object) -> tuple[str, float]:
+    """A program's output, and its peak memory in GB."""
+    with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return output, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+@functools.cache
+def compiled(name: str) -> Path:
+    run("cc", "-O3", "-march=native", BASELINES / f"{name}.c", "-o", SCRATCH / name)
+    return SCRATCH / name
+
+
+@functools.cache
+def census_in_c() -> tuple[float, list[int]]:
+    program = compiled("census")
+    seconds, (output, _) = timed(lambda: run(program), repeats=1)
+    return seconds, [int(number) for number in output.split()]
