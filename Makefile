@@ -7,6 +7,7 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 
 run: .venv/built
 	$(BIN)/gpscape census lgp --out out/lgp
+	$(BIN)/gpscape reproduce lgp --out out/report
 
 test: .venv/built-dev
 	cargo fmt --check

@@ -47,8 +47,8 @@ def nanoseconds_per_neighbour(lgp: gp.LinearGP) -> float:
 def rows() -> Iterator[Row]:
     seconds, (_, memory) = timed(lambda: run(*GPSCAPE, "census", "lgp", "--out", SCRATCH), repeats=5)
     in_c, (components, coreness, *_) = census_in_c()
-    distributions = pl.read_csv(SCRATCH / "distributions.csv")
-    assert components == pl.read_csv(SCRATCH / "components.csv").height
+    distributions = pl.read_csv(SCRATCH / "distributions.csv", infer_schema_length=None)
+    assert components == pl.read_csv(SCRATCH / "components.csv", infer_schema_length=None).height
     assert coreness == (distributions["coreness"] * distributions["genotypes"]).sum()
     yield Row("`census lgp`, whole command", "C", seconds, in_c, "s", 25)
     yield Row("`census lgp`, peak memory", "limit", memory, 1.6, "GB", 1)

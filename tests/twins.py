@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import product
 
 import networkx as nx
+import numpy as np
 
 
 def genotypes(radices):
@@ -76,3 +77,24 @@ def truth_table(program, inputs, registers):
             state[int(result[1:])] = OPERATORS[operator](state[int(left[1:])], state[int(right[1:])])
         column += str(int(state[0]))
     return column
+
+
+def first_passage(moves, is_target):
+    """The probability of arriving, and the mean and variance of the steps, from each state of a dense chain."""
+    graph = nx.DiGraph(np.where(is_target[:, None], 0, moves) > 0)
+
+    def leading_to(states):
+        reached = set().union(*nx.bfs_layers(graph.reverse(copy=False), np.flatnonzero(states).tolist()))
+        return np.isin(np.arange(len(moves)), list(reached))
+
+    def fundamental(inside):
+        return np.linalg.inv(np.eye(inside.sum()) - moves[np.ix_(inside, inside)])
+
+    possible = leading_to(is_target) & ~is_target
+    certain = ~leading_to(~possible & ~is_target) & ~is_target
+    probability = is_target.astype(float)
+    probability[possible] = fundamental(possible) @ (moves @ is_target)[possible]
+    mean, variance = np.where(is_target, 0, np.inf), np.where(is_target, 0, np.inf)
+    mean[certain] = fundamental(certain).sum(axis=1)
+    variance[certain] = 2 * fundamental(certain) @ mean[certain] - mean[certain] - mean[certain] ** 2
+    return probability, mean, variance

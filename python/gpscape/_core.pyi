@@ -8,6 +8,7 @@ __all__ = [
     "MAX_ALPHABET",
     "UNDEFINED",
     "VERSION",
+    "Callback",
     "Census",
     "InputError",
     "Job",
@@ -16,6 +17,7 @@ __all__ = [
     "TooLargeError",
     "available_memory",
     "instruction_sets",
+    "walk",
 ]
 
 _U16: TypeAlias = NDArray[np.uint16]
@@ -50,6 +52,10 @@ class Table:
     def letters(self, job: Job, genotypes: _U64) -> _U16: ...
     def sample(self, job: Job, phenotype: int, count: int, seed: int) -> _U64: ...
     def unshared_phenotypes(self, job: Job, first: _U64, second: _U64) -> _U32: ...
+    def classify(self, job: Job, genotypes: _U16) -> _U32: ...
+    def bias(self, job: Job, phenotype: int) -> _Columns: ...
+    def exact_waiting_times(self, job: Job, target: int) -> NDArray[np.float64]: ...
+    def neutral_walks(self, job: Job, phenotype: int, walks: int, steps: int, seed: int) -> _Columns: ...
 
 @final
 class Census:
@@ -67,3 +73,20 @@ class LinearGp:
     def __new__(cls, length: int, inputs: int, registers: int, operators: Sequence[str]) -> Self: ...
     def truth_tables(self, job: Job, programs: _U16) -> _U16: ...
     def tabulate(self, job: Job) -> tuple[Table, _U16]: ...
+
+@final
+class Callback:
+    def __new__(cls, radices: Sequence[int], function: Callable[[_U16], _U32]) -> Self: ...
+
+_Map: TypeAlias = Table | LinearGp | Callback
+
+def walk(
+    job: Job,
+    map: _Map,
+    sources: Sequence[tuple[_U16, _U32, int]],
+    target: tuple[int, int, Sequence[bool]],
+    fitness: Callable[[int], float] | None,
+    walks: tuple[int, int],
+    max_steps: int,
+    paths: tuple[int, int],
+) -> tuple[NDArray[np.int64], list[tuple[int, list[int], int]]]: ...

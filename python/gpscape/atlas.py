@@ -24,6 +24,7 @@ class Atlas(Survey):
 
     def __init__(self, map: Map, tabulation: Tabulation, found: _core.Census, threads: int | None) -> None:
         self._table, self._census, self._threads = tabulation.table, found, threads
+        self._tabulation = tabulation
         self._components = {name: _signed(column) for name, column in found.components.items()}
         self._distributions = {name: _signed(column) for name, column in found.distributions.items()}
         names, links = tabulation.phenotypes, found.transitions
@@ -124,6 +125,12 @@ class Atlas(Survey):
             f"{len(self.network):,} phenotypes, {len(self._components['size']):,} components"
         )
         return text, self.phenotypes.drop("largest_component", "mean_evolvability")
+
+
+def check_atlas(atlas: Atlas) -> Atlas:
+    if not isinstance(atlas, Atlas):
+        raise InputError(f"expected the result of gp.census, not {type(atlas).__name__}")
+    return atlas
 
 
 def check_map(map: Map) -> Map:

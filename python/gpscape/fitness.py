@@ -1,8 +1,10 @@
 """The fitness level: phenotypes grouped by how good they are (Hu et al. 2012, Eqs. 3, 8 to 10 and 12)."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,19 +20,20 @@ FitnessValues: TypeAlias = Mapping[Any, float] | Callable[[Any], float]
 """A fitness for each phenotype, where higher is better."""
 
 
-def fitness_values(phenotypes: pl.Series, fitness: FitnessValues) -> Floats:
-    values = np.empty(len(phenotypes))
-    for position, phenotype in enumerate(phenotypes):
-        if isinstance(fitness, Mapping) and phenotype not in fitness:
-            raise InputError(f"the phenotype {phenotype!r} has no fitness; give one for each phenotype")
-        value = fitness[phenotype] if isinstance(fitness, Mapping) else fitness(phenotype)
-        try:
-            values[position] = value
-        except (TypeError, ValueError):
-            values[position] = np.nan
-        if not np.isfinite(values[position]):
-            raise InputError(f"the fitness of {phenotype!r} is {value!r}, and must be a finite number")
-    return values
+def fitness_of(phenotype: Phenotype, fitness: FitnessValues) -> float:
+    if not isinstance(fitness, Mapping) and not callable(fitness):
+        raise InputError(f"fitness must be a dict or a function of the phenotype, not {type(fitness).__name__}")
+    if isinstance(fitness, Mapping) and phenotype not in fitness:
+        raise InputError(f"the phenotype {phenotype!r} has no fitness; give one for each phenotype")
+    value = fitness[phenotype] if isinstance(fitness, Mapping) else fitness(phenotype)
+    if not isinstance(value, float | Real | np.bool_) or not math.isfinite(value):
+        raise InputError(f"the fitness of {phenotype!r} is {value!r}, and must be a finite number")
+    return float(value)
+
+
+def check_climb(hill_climb: bool, fitness: FitnessValues | None) -> None:
+    if fitness is not None and not hill_climb:
+        raise InputError("a random walk ignores fitness; add hill_climb=True, or leave the fitness out")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +47,11 @@ class Scores:
     def of(cls, map: Map, phenotypes: pl.Series, target: Phenotype | None, fitness: FitnessValues | None) -> "Scores":
         """The user's values where there are any, and otherwise the distances to `target`."""
         if fitness is not None:
-            return cls(fitness_values(phenotypes, fitness), lower_is_better=False)
+            return cls(np.array([fitness_of(name, fitness) for name in phenotypes]), lower_is_better=False)
         if target is None:
             raise InputError("give a target phenotype, or a fitness for each phenotype")
-        return cls(map.distances(phenotypes, target), lower_is_better=True)
+        map._check_target(target, phenotypes)
+        return cls(np.array([map.distance(name, target) for name in phenotypes], float), lower_is_better=True)
 
     @property
     def merit(self) -> Floats:

@@ -9,7 +9,7 @@ import polars as pl
 
 from gpscape import checks, jobs
 from gpscape.arrays import Phenotype
-from gpscape.atlas import Atlas
+from gpscape.atlas import Atlas, check_atlas
 from gpscape.network import share_of_others
 from gpscape.results import Result, provenance
 from gpscape.space import Space
@@ -75,7 +75,7 @@ def sample_pairs(
 ) -> Pairs:
     """Draws pairs of genotypes of one phenotype, uniformly and independently."""
     pairs, seed = checks.whole("pairs", pairs, 1, 2**40), checks.seed_or_new(seed)
-    table, space = atlas._table, atlas.map.space
+    table, space = check_atlas(atlas)._table, atlas.map.space
     with jobs.running(threads) as job:
         first, second = table.sample(job, atlas.network.position(phenotype), 2 * pairs, seed).reshape(2, pairs)
         differing = np.count_nonzero(table.letters(job, first) != table.letters(job, second), axis=1)

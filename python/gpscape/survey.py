@@ -48,3 +48,9 @@ class Survey(Result):
             raise InputError("give either a target or a fitness for each phenotype, not both")
         scores = Scores.of(self.map, self.network.names, target, fitness)
         return FitnessNetwork(self.map, self.network, scores, target, deleterious)
+
+
+def check_survey(survey: Survey) -> Survey:
+    if not isinstance(survey, Survey):
+        raise InputError(f"expected the result of gp.census, not {type(survey).__name__}")
+    return survey

@@ -5,7 +5,7 @@ import sys
 import typer
 
 import gpscape as gp
-from gpscape.cli import census
+from gpscape.cli import census, reproduce, simulate
 from gpscape.cli.maps import map_command
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(map_command(census.census), name="census")
+app.add_typer(map_command(simulate.walk), name="walk")
+app.command()(reproduce.reproduce)
 
 
 def _show_version(wanted: bool) -> None:

@@ -10,7 +10,8 @@ import polars as pl
 
 from gpscape import _core, checks, jobs
 from gpscape._core import InputError
-from gpscape.arrays import Floats, Integers, Letters, Phenotype
+from gpscape.arrays import Integers, Letters, Phenotype
+from gpscape.maps.evaluator import Evaluator, OpenEvaluator
 from gpscape.space import Space
 
 Genotypes: TypeAlias = Sequence[str] | Sequence[Sequence[int]] | Integers | pl.Series
@@ -80,11 +81,24 @@ class Map(ABC):
         """All point mutants of a genotype."""
         return self.format(self.space.neighbours(self.letters([genotype])[0])).to_list()
 
-    def distances(self, phenotypes: pl.Series, target: Phenotype) -> Floats:
-        """How far each phenotype lies from `target`: by default, the number of characters that differ."""
-        if target not in (names := phenotypes.to_list()):
+    def distance(self, phenotype: Phenotype, target: Phenotype) -> float:
+        """How far a phenotype lies from `target`: by default, the number of characters that differ."""
+        if not isinstance(phenotype, str) or not isinstance(target, str) or len(phenotype) != len(target):
+            raise InputError(
+                f"{phenotype!r} has no distance to {target!r}, since they are not texts of one length; "
+                "give a fitness for each phenotype instead"
+            )
+        return sum(one != other for one, other in zip(phenotype, target, strict=True))
+
+    def _check_target(self, target: Phenotype, occurring: pl.Series) -> None:
+        if target not in (names := occurring.to_list()):
             raise checks.unknown("phenotype", target, names)
-        return hamming_distances(phenotypes, target)
+
+    def _evaluator(self, written: Tabulation | None) -> Evaluator:
+        """The fastest way to simulate on this map, given its table if there is one."""
+        if written is not None:
+            return Evaluator(written.table, written.phenotypes)
+        return OpenEvaluator(self.space, lambda letters: self.evaluate(letters, threads=1))
 
     def _check_fits(self, bytes_each: int) -> None:
         """Refuses a space whose census would not fit. Flags and ranks add half a byte to each genotype."""
@@ -95,15 +109,17 @@ class Map(ABC):
         )
 
 
-def hamming_distances(phenotypes: pl.Series, target: Phenotype) -> Floats:
-    if (
-        not isinstance(target, str)
-        or phenotypes.dtype != pl.String
-        or (phenotypes.str.len_chars() != len(target)).any()
-    ):
-        raise InputError(
-            "these phenotypes have no distance to a target, since they are not texts of one length; "
-            "give a fitness for each phenotype instead"
-        )
-    characters = np.array([target, *phenotypes]).view(np.uint32).reshape(len(phenotypes) + 1, -1)
-    return np.asarray((characters[1:] != characters[0]).sum(axis=1), np.float64)
+class WrittenMap(Map):
+    """A map that is nothing but its table."""
+
+    _written: Tabulation
+
+    def _tabulate(self, job: _core.Job) -> Tabulation:
+        return self._written
+
+    def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
+        codes = pl.Series(self._written.table.classify(job, letters))
+        return self._written.phenotypes.gather(codes.replace(_core.UNDEFINED, None))
+
+    def _evaluator(self, written: Tabulation | None) -> Evaluator:
+        return super()._evaluator(self._written)

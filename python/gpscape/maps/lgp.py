@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from gpscape import _core, checks
 from gpscape._core import InputError
-from gpscape.arrays import Floats, Letters, Phenotype
-from gpscape.maps.base import Genotypes, Map, Tabulation, hamming_distances
+from gpscape.arrays import Letters, Phenotype
+from gpscape.maps.base import Genotypes, Map, Tabulation
+from gpscape.maps.evaluator import Evaluator
 from gpscape.space import Space
 
 _TWO_INPUT_NAMES = (
@@ -22,6 +23,7 @@ _INSTRUCTION = re.compile(r"(\S+?)\s*=\s*(\S+)\s+(\S+)\s+(\S+)")
 _MAX_LENGTH = 100_000
 _MAX_REGISTERS = 1024
 _MAX_INPUTS = 12
+_INPUTS_IN_A_CODE = 4
 
 
 class LinearGP(Map):
@@ -96,9 +98,17 @@ class LinearGP(Map):
             raise InputError(f"unknown phenotype {phenotype!r}; choose '0b' followed by {rows} digits 0 or 1")
         return str(phenotype)[2:]
 
-    def distances(self, phenotypes: pl.Series, target: Phenotype) -> Floats:
-        """The rows in which each truth table differs from that of `target`, which need not occur."""
-        return hamming_distances(pl.Series([self.truth_table(name) for name in phenotypes]), self.truth_table(target))
+    def distance(self, phenotype: Phenotype, target: Phenotype) -> float:
+        """The rows in which two truth tables differ."""
+        return super().distance(self.truth_table(phenotype), self.truth_table(target))
+
+    def _check_target(self, target: Phenotype, occurring: pl.Series) -> None:
+        self.truth_table(target)
+
+    def _evaluator(self, written: Tabulation | None) -> Evaluator:
+        if self.inputs > _INPUTS_IN_A_CODE:
+            return super()._evaluator(written)
+        return Evaluator(self._engine(), self._names(np.arange(2**2**self.inputs, dtype=np.uint16)[:, None]))
 
     def _names(self, words: NDArray[np.uint16]) -> pl.Series:
         """The names of truth tables as the engine gives them: 16 rows to a word, bottom row first."""

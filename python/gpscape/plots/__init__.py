@@ -2,12 +2,19 @@
 
 from gpscape.plots.genotypes import distribution, joint_distribution, pair_distance, pair_diversity
 from gpscape.plots.networks import fitness_network, phenotype_network
+from gpscape.plots.relations import fitted_line, relation
+from gpscape.plots.walks import mutational_bias, theory_against_walks, visit_frequency
 
 __all__ = [
     "distribution",
     "fitness_network",
+    "fitted_line",
     "joint_distribution",
+    "mutational_bias",
     "pair_distance",
     "pair_diversity",
     "phenotype_network",
+    "relation",
+    "theory_against_walks",
+    "visit_frequency",
 ]

@@ -18,6 +18,9 @@ pub fn raise(error: Error) -> PyErr {
         Error::Invalid(message) => InputError::new_err(message),
         Error::Memory { .. } => TooLargeError::new_err(error.to_string()),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
+        Error::External(error) => {
+            error.downcast::<PyErr>().map_or_else(|other| InputError::new_err(other.to_string()), |error| *error)
+        }
         Error::System(error) => error.into(),
     }
 }

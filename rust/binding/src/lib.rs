@@ -3,7 +3,9 @@
 mod census;
 mod job;
 mod lgp;
+mod map;
 mod table;
+mod walk;
 
 use pyo3::prelude::*;
 
@@ -16,7 +18,9 @@ mod _core {
         census::Census,
         job::{InputError, Job, TooLargeError},
         lgp::LinearGp,
+        map::Callback,
         table::Table,
+        walk::walk,
     };
 
     #[pymodule_export]

@@ -1,9 +1,12 @@
-use gpscape_core::Space;
-use gpscape_core::census::unshared_phenotypes;
+use gpscape_core::census::{bias, unshared_phenotypes};
 use gpscape_core::graph::Graph;
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use gpscape_core::walk::{exact_waiting_times, neutral_walks};
+use gpscape_core::{Map, Space};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
+use crate::columns;
 use crate::job::{Job, raise};
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
@@ -66,5 +69,30 @@ impl Table {
     ) -> PyResult<Array<'py, u32>> {
         let (first, second) = (first.as_slice()?, second.as_slice()?);
         Ok(PyArray1::from_vec(py, job.run(py, |job| unshared_phenotypes(job, &self.0, first, second))?))
+    }
+
+    fn classify<'py>(&self, py: Python<'py>, job: &Job, genotypes: PyReadonlyArray2<u16>) -> PyResult<Array<'py, u32>> {
+        let genotypes = genotypes.as_slice()?;
+        Ok(PyArray1::from_vec(py, job.run(py, |job| self.0.classify_rows(job, genotypes))?))
+    }
+
+    fn bias<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32) -> PyResult<Bound<'py, PyDict>> {
+        Ok(columns!(py, job.run(py, |job| bias(job, &self.0, phenotype))?; target, neutral, mutations, genotypes))
+    }
+
+    fn exact_waiting_times<'py>(&self, py: Python<'py>, job: &Job, target: u32) -> PyResult<Array<'py, f64>> {
+        Ok(PyArray1::from_vec(py, job.run(py, |job| exact_waiting_times(job, &self.0, target))?))
+    }
+
+    fn neutral_walks<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        phenotype: u32,
+        walks: usize,
+        steps: u64,
+        seed: u64,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        Ok(columns!(py, job.run(py, |job| neutral_walks(job, &self.0, phenotype, walks, steps, seed))?; visits, steps))
     }
 }

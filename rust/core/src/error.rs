@@ -12,6 +12,9 @@ pub enum Error {
     Memory { what: &'static str, needed: u64, free: u64 },
     #[error("the job was cancelled")]
     Cancelled,
+    /// From a map or a fitness that the caller supplied.
+    #[error(transparent)]
+    External(Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
     System(#[from] std::io::Error),
 }

@@ -30,7 +30,7 @@ macro_rules! cell {
         }
     )*};
 }
-cell!(u8, u16, u32);
+cell!(u8, u16, u32, u64);
 
 pub type Vector<T, S> = <T as SimdIntElement>::Native<S>;
 pub type Mask<T, S> = <Vector<T, S> as SimdBase<S>>::Mask;

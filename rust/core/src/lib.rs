@@ -8,14 +8,17 @@ pub mod graph;
 mod job;
 mod lanes;
 pub mod lgp;
+mod map;
 mod memory;
 mod random;
 mod space;
 mod table;
 mod tally;
+pub mod walk;
 
 pub use error::{Error, Result};
 pub use job::{Job, Progress, instruction_sets};
+pub use map::{External, Fitness, Map};
 pub use memory::available_memory;
 pub use space::{Letter, MAX_ALPHABET, Space};
 pub use table::{Table, UNDEFINED};

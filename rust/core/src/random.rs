@@ -14,3 +14,10 @@ pub fn child(seed: u64, index: u64) -> u64 {
 pub fn stream(seed: u64, index: u64) -> Stream {
     Stream::seed_from_u64(child(seed, index))
 }
+
+/// 128 bits of state, spread from `seed` as the xoshiro generators do it.
+pub fn words(seed: u64) -> [u32; 4] {
+    let mut spreader = SplitMix64::seed_from_u64(seed);
+    let (low, high) = (spreader.next_u64(), spreader.next_u64());
+    [low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32]
+}

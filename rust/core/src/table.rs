@@ -7,7 +7,7 @@ use crate::error::ensure;
 use crate::graph::{Field, Graph};
 use crate::job::pieces;
 use crate::lanes::{Cell, LANES, Lanes, ones};
-use crate::{Job, Letter, Result, memory, random};
+use crate::{Job, Letter, Map, Result, Space, memory, random};
 
 /// The phenotype code of a genotype that has no phenotype.
 pub const UNDEFINED: u32 = u32::MAX;
@@ -163,5 +163,22 @@ impl Table {
         let mut genotypes = vec![0; count];
         found.into_iter().flatten().for_each(|(genotype, draw)| genotypes[draw] = genotype);
         Ok(genotypes)
+    }
+}
+
+impl Map for Table {
+    fn space(&self) -> &Space {
+        &self.graph.space
+    }
+
+    fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<u32>]) -> Result<()> {
+        for (loci, codes) in letters.chunks(self.loci()).zip(codes) {
+            let indices = dispatch!(job.level, _simd => self.graph.locate(loci));
+            with_cells!(&self.cells, cells => {
+                let cells = &cells[..];
+                codes.iter_mut().zip(indices).for_each(|(code, index)| *code = code_of(cells[index]));
+            });
+        }
+        Ok(())
     }
 }

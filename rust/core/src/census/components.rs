@@ -237,13 +237,8 @@ fn measure<T: Cell>(
     Ok(())
 }
 
-pub fn components<T: Cell>(
-    job: &Job,
-    map: Labelled<T>,
-    depth: &[T],
-    transitions: &Transitions,
-    distributions: &Distributions,
-) -> Result<(Components, Membership)> {
+/// Numbers the components in no particular order, and counts the numbers, some of which stay unused.
+pub fn connect<T: Cell>(job: &Job, map: Labelled<T>, depth: &[T]) -> Result<(Membership, usize)> {
     let dry = RankedSet::new(flood::dry_genotypes(job, map, depth)?);
     let node_count = map.phenotypes + dry.len;
     ensure!(node_count < u32::MAX as usize, "{} genotypes lie in small components, and the limit is 2^32", dry.len);
@@ -256,7 +251,17 @@ pub fn components<T: Cell>(
     })?;
     let sets;
     (nodes.components, sets) = forest.into_sets();
+    Ok((nodes, sets))
+}
 
+pub fn components<T: Cell>(
+    job: &Job,
+    map: Labelled<T>,
+    depth: &[T],
+    transitions: &Transitions,
+    distributions: &Distributions,
+) -> Result<(Components, Membership)> {
+    let (mut nodes, sets) = connect(job, map, depth)?;
     memory::reserve("the table of components", sets, 64)?;
     let records = order(job, map, &nodes, sets, &distributions.totals(map.phenotypes))?;
     let mut table =

@@ -1,15 +1,19 @@
 //! The census of a table: transitions, distributions, components and cores.
 
+mod bias;
 mod components;
 mod cores;
 mod flood;
 mod genotypes;
 mod neighbourhood;
+mod reach;
 mod scan;
 mod union_find;
 
+pub use bias::{Bias, bias};
 pub use components::Components;
 pub use genotypes::{Genotypes, unshared_phenotypes};
+pub(crate) use reach::stranded;
 pub use scan::{Distributions, Transitions};
 
 use crate::graph::{Field, Graph, View};

@@ -15,13 +15,21 @@ pub struct Counts<T> {
     pub adjacent: Lanes<T>,
 }
 
+/// For each of `lanes` in a vector, one adjacent phenotype and the mutations that lead to it.
+pub struct Adjacent<T: Cell, S: Simd> {
+    pub lanes: Mask<T, S>,
+    pub own: Vector<T, S>,
+    pub neutral: Vector<T, S>,
+    pub other: Vector<T, S>,
+    pub mutations: Vector<T, S>,
+}
+
 impl<T: Cell> Neighbourhood<T> {
     pub fn new(graph: &Graph) -> Self {
         Self { others: vec![Lanes::splat(T::NONE); graph.max_degree() + 1] }
     }
 
-    /// Counts for the `wanted` lanes, which are defined. For adjacent phenotypes below a lane's own,
-    /// `visit` gets the lanes concerned, their phenotype, the other one and the mutations to it.
+    /// Counts for the `wanted` lanes, which are defined. Shows `visit` the adjacent phenotypes under `below`.
     ///
     /// Each lane takes its own next phenotype in each round, so the work follows the neighbourhood and
     /// not the number of phenotypes in the map.
@@ -32,7 +40,8 @@ impl<T: Cell> Neighbourhood<T> {
         cursor: &Cursor,
         labels: View<T>,
         wanted: u64,
-        mut visit: impl FnMut(Mask<T, S>, [Vector<T, S>; 3]),
+        below: &Lanes<T>,
+        mut visit: impl FnMut(Adjacent<T, S>),
     ) -> Counts<T> {
         let (own, none, zero) = (cursor.load(labels), Lanes::splat(T::NONE), Lanes::splat(T::of(0)));
         let (others, mut len) = (self.others.as_mut_slice(), 0);
@@ -67,7 +76,7 @@ impl<T: Cell> Neighbourhood<T> {
                     // Phenotypes up to `other` wrap round to gaps that reach past `NONE`.
                     let above = other + T::of(1);
                     let mut gaps = [none; 2];
-                    let lower = other.simd_lt(own) & wanted;
+                    let lower = other.simd_lt(below.part(simd, lane));
                     let mut mutations = [zero; 2];
                     let counting = lower.any_true();
                     for pair in others {
@@ -80,7 +89,8 @@ impl<T: Cell> Neighbourhood<T> {
                         }
                     }
                     if counting {
-                        visit(lower, [own, other, mutations[0] + mutations[1]]);
+                        let (neutral, mutations) = (neutral.part(simd, lane), mutations[0] + mutations[1]);
+                        visit(Adjacent { lanes: lower, own, neutral, other, mutations });
                     }
                     other = other.saturating_add(gaps[0].min(gaps[1])).saturating_add(T::of(1));
                 }

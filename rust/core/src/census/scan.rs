@@ -115,8 +115,9 @@ impl<T: Cell> Scanner<'_, T> {
                 &self.cursor,
                 labels,
                 wanted,
+                &own,
                 #[inline(always)]
-                |lanes, row| pairs.push::<S>(lanes, row),
+                |found| pairs.push::<S>(found.lanes, [found.own, found.other, found.mutations]),
             );
             let columns = [own, counts.neutral, counts.adjacent, self.cursor.load(cores)];
             for lane in crate::lanes::Lanes::<T>::parts(simd) {

@@ -13,8 +13,8 @@ use std::ops::Range;
 pub(crate) use cursor::Cursor;
 pub(crate) use field::{Field, View, Writer};
 
-use crate::lanes::LANES;
-use crate::{Result, Space};
+use crate::lanes::{LANES, Lanes};
+use crate::{Letter, Result, Space};
 
 const MIN_TILE: usize = 1 << 15;
 /// Enough to keep threads busy. More would spoil the cache, since neighbouring tiles never run together.
@@ -120,9 +120,12 @@ impl Graph {
         block / self.row_blocks * self.row_len + block_offset(self.row_len, block % self.row_blocks)
     }
 
-    /// Runs of blocks, each a few milliseconds of work.
+    /// Runs of whole rows, each a millisecond of work.
     pub(crate) fn batches(&self) -> impl ExactSizeIterator<Item = Range<usize>> + DoubleEndedIterator + use<> {
-        crate::job::pieces(self.blocks(), (1_usize << 17).div_ceil(self.max_degree() + 32))
+        crate::job::pieces(
+            self.blocks(),
+            (1_usize << 17).div_ceil(self.max_degree() + 32).next_multiple_of(self.row_blocks),
+        )
     }
 
     /// The blocks of each tile, grouped so that a cursor in one tile reads no other tile of its group.
@@ -145,6 +148,26 @@ impl Graph {
         }
         groups.retain(|tiles| !tiles.is_empty());
         groups
+    }
+
+    /// The index of the genotype in each lane.
+    #[inline(always)]
+    pub(crate) fn locate(&self, loci: &[Lanes<Letter>]) -> [usize; LANES] {
+        // Letters add up in narrow lanes for as long as those can hold them.
+        let (mut indices, mut low, mut span) = ([0; LANES], [0; LANES], 1);
+        let widen = |indices: &mut [usize; LANES], low: &[Letter; LANES], span: usize| {
+            indices.iter_mut().zip(low).for_each(|(index, &low)| *index = *index * span + usize::from(low));
+        };
+        for (letters, &radix) in loci.iter().zip(self.space.radices()) {
+            if span * radix > 1 << Letter::BITS {
+                widen(&mut indices, &low, span);
+                (low, span) = ([0; LANES], 1);
+            }
+            low.iter_mut().zip(letters.0).for_each(|(low, letter)| *low = *low * radix as Letter + letter);
+            span *= radix;
+        }
+        widen(&mut indices, &low, span);
+        indices
     }
 
     #[inline(always)]

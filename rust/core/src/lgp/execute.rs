@@ -3,8 +3,9 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{LOCI_PER_INSTRUCTION, LinearGp, Operator, Word};
+use crate::error::ensure;
 use crate::lanes::{LANES, Lanes};
-use crate::{Job, Letter, Result, memory};
+use crate::{Job, Letter, Map, Result, Space, memory};
 
 impl LinearGp {
     /// One word of each program's truth table. `inputs` has that word of each input; `registers` is scratch.
@@ -56,8 +57,6 @@ impl LinearGp {
         const BATCH: usize = 64 * LANES;
         self.space.check(programs)?;
         let (loci, words) = (self.space.loci(), self.words());
-        let inputs: Vec<_> =
-            (0..words * self.inputs).map(|at| self.input_word(at % self.inputs, at / self.inputs)).collect();
         memory::reserve("the truth tables", programs.len() / loci, words * size_of::<Word>())?;
         let mut tables = vec![0; programs.len() / loci * words];
         job.for_each(
@@ -67,10 +66,8 @@ impl LinearGp {
                 let (mut columns, mut registers) = (vec![Lanes::splat(0); loci], vec![Lanes::splat(0); self.registers]);
                 for (programs, tables) in programs.chunks(LANES * loci).zip(tables.chunks_mut(LANES * words)) {
                     job.check()?;
-                    for (lane, program) in programs.chunks(loci).enumerate() {
-                        columns.iter_mut().zip(program).for_each(|(column, &letter)| column[lane] = letter);
-                    }
-                    for (word, inputs) in inputs.chunks(self.inputs).enumerate() {
+                    crate::map::transpose(programs, &mut columns);
+                    for (word, inputs) in self.input_words.iter().enumerate() {
                         let outputs =
                             dispatch!(job.level, simd => self.execute(simd, &columns, inputs, &mut registers));
                         tables.chunks_mut(words).zip(outputs.0).for_each(|(table, output)| table[word] = output);
@@ -81,4 +78,28 @@ impl LinearGp {
         )?;
         Ok(tables)
     }
+}
+
+/// A phenotype's code is its truth table.
+impl Map for LinearGp {
+    fn space(&self) -> &Space {
+        &self.space
+    }
+
+    fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<u32>]) -> Result<()> {
+        ensure!(self.words() == 1, "truth tables of {} inputs are too long to serve as codes", self.inputs);
+        REGISTERS.with_borrow_mut(|registers| {
+            registers.resize(self.registers, Lanes::splat(0));
+            dispatch!(job.level, simd => for (loci, codes) in letters.chunks(self.space.loci()).zip(codes) {
+                let outputs = self.execute(simd, loci, &self.input_words[0], registers);
+                codes.iter_mut().zip(outputs.0).for_each(|(code, output)| *code = output.into());
+            });
+        });
+        Ok(())
+    }
+}
+
+thread_local! {
+    /// An allocation for each step of a walk would cost as much as the step.
+    static REGISTERS: std::cell::RefCell<Vec<Lanes<Word>>> = Default::default();
 }

@@ -51,6 +51,8 @@ pub struct LinearGp {
     registers: usize,
     operators: Vec<Operator<Word>>,
     space: Space,
+    /// For each word of a truth table, that word of each input.
+    input_words: Vec<Vec<Word>>,
 }
 
 impl LinearGp {
@@ -59,7 +61,10 @@ impl LinearGp {
         let operators = operators.iter().map(|name| Operator::parse(name)).collect::<Result<Vec<_>>>()?;
         let readable = registers + inputs;
         let space = Space::new([registers, readable, operators.len(), readable].repeat(length))?;
-        Ok(Self { length, inputs, registers, operators, space })
+        let mut lgp = Self { length, inputs, registers, operators, space, input_words: Vec::new() };
+        lgp.input_words =
+            (0..lgp.words()).map(|word| (0..inputs).map(|input| lgp.input_word(input, word)).collect()).collect();
+        Ok(lgp)
     }
 
     /// The words of one truth table.

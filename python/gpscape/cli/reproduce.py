@@ -1,0 +1,32 @@
+"""The command that recomputes the papers."""
+
+import importlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from gpscape.cli.options import Out, Seed, Threads
+
+
+def reproduce(
+    paper: Annotated[Literal["lgp"], typer.Argument(help="The paper to recompute.")],
+    out: Out = Path("gpscape-report"),
+    seed: Seed = None,
+    threads: Threads = None,
+) -> None:
+    """Recompute a paper, check its claims, and write one page."""
+    from gpscape import checks, output
+    from gpscape.reports import page
+
+    seed, folder = checks.seed_or_new(seed), out or Path()
+    chapters = []
+    for key in [paper]:
+        chapter = importlib.import_module(f"gpscape.reports.{key}").chapter(seed, threads)
+        held = sum(claim.holds for claim in chapter.claims)
+        print(f"{chapter.title}: {held} of {len(chapter.claims)} claims hold", flush=True)
+        print(*(f"  - {finding}" for finding in chapter.findings), sep="\n", end="\n\n")
+        chapters.append(chapter)
+    with output.staged(folder) as scratch:
+        page.write(scratch, "Published results, recomputed", chapters, seed)
+    print(f"Seed {seed}. The report is {(folder / 'report.html').resolve()}")

@@ -1,0 +1,37 @@
+"""Maps that are given as an array of labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpscape._core import InputError
+from gpscape.arrays import Phenotype
+from gpscape.maps.base import WrittenMap
+from gpscape.maps.labels import Coder
+from gpscape.space import Space
+
+_BATCH = 1 << 22
+
+
+class ArrayMap(WrittenMap):
+    """`labels` has the phenotype of each genotype of `space`, in their order. None, or masked, is undefined.
+
+    With `names`, the labels are positions in that list, which saves memory in a large space.
+    """
+
+    def __init__(self, space: Space, labels: ArrayLike, *, names: Sequence[Phenotype] | None = None) -> None:
+        self.space = space
+        flat = (labels if isinstance(labels, np.ndarray) else np.array(labels, object)).ravel()
+        if len(flat) != space.size:
+            raise InputError(f"the space has {space.size:,} genotypes, and there are {len(flat):,} labels")
+        self._check_fits(6)
+        coder = Coder(space.size)
+        for start in range(0, len(flat), _BATCH):
+            coder.add(flat[start : start + _BATCH])
+        self._written = coder.tabulation(space, names)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"space": repr(self.space)}

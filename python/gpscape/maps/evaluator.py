@@ -1,0 +1,62 @@
+"""How the engine gets phenotypes while it simulates: as codes, which an evaluator turns back into names."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from gpscape import _core, checks
+from gpscape.arrays import Codes, Letters, Phenotype
+from gpscape.space import Space
+
+Native: TypeAlias = _core.Table | _core.LinearGp | _core.Callback
+
+
+class Evaluator:
+    """For a map whose phenotypes are all listed, in the order of their codes."""
+
+    def __init__(self, native: Native, phenotypes: pl.Series) -> None:
+        self.native = native
+        self.phenotypes: list[Phenotype] = phenotypes.to_list()
+        self._codes = {name: code for code, name in enumerate(self.phenotypes)}
+
+    def code(self, phenotype: Phenotype) -> int:
+        if phenotype not in self._codes:
+            raise checks.unknown("phenotype", phenotype, self.phenotypes)
+        return self._codes[phenotype]
+
+
+class OpenEvaluator(Evaluator):
+    """For a map that is computed in Python. Phenotypes get their codes as they turn up."""
+
+    def __init__(self, space: Space, evaluate: Callable[[Letters], pl.Series]) -> None:
+        # The engine holds no reference to this object, so there is no cycle that the collector cannot see.
+        phenotypes: list[Phenotype] = []
+        codes: dict[Phenotype, int] = {}
+        lock = threading.Lock()
+
+        def code(phenotype: Phenotype | None) -> int:
+            if phenotype is None:
+                return _core.UNDEFINED
+            if phenotype not in codes:
+                with lock:
+                    if phenotype not in codes:
+                        phenotypes.append(phenotype)
+                        codes[phenotype] = len(phenotypes) - 1
+            return codes[phenotype]
+
+        def classify(letters: Letters) -> Codes:
+            return np.fromiter(map(code, evaluate(letters).to_list()), np.uint32, len(letters))
+
+        self.native, self.phenotypes, self._code = _core.Callback(space.radices, classify), phenotypes, code
+
+    def code(self, phenotype: Phenotype) -> int:
+        return self._code(phenotype)
+
+
+def seed_for(seed: int, name: object) -> int:
+    """A seed that belongs to a phenotype's name, and so does not depend on how a map numbers its phenotypes."""
+    return int.from_bytes(hashlib.blake2b(f"{seed} {name}".encode(), digest_size=8).digest())

@@ -1,0 +1,87 @@
+"""Users' labels: checking them, and turning them into codes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gpscape import _core, jobs
+from gpscape._core import InputError
+from gpscape.arrays import Codes, Phenotype
+from gpscape.maps.base import Tabulation
+from gpscape.space import Space
+
+_RULE = "labels must be all strings or all integers, with None for undefined"
+
+
+def as_labels(values: Any) -> pl.Series:
+    """A series of strings or of integers, null where the phenotype is undefined."""
+    if isinstance(values, np.ma.MaskedArray):
+        return as_labels(values.data).scatter(np.flatnonzero(np.ma.getmaskarray(values)), None)
+    if isinstance(values, np.ndarray) and values.ndim != 1:
+        raise InputError(f"expected one label for each genotype, not an array of shape {values.shape}")
+    if not isinstance(values, pl.Series | np.ndarray) or values.dtype == object:
+        values = list(values)
+        kinds = set(map(type, values)) - {type(None)}
+        if not any(all(issubclass(kind, allowed) for kind in kinds) for allowed in (str, (int, np.integer, np.bool_))):
+            raise InputError(f"{_RULE}; these are {' and '.join(sorted(kind.__name__ for kind in kinds))}")
+        if kinds - {str, int}:
+            values = [
+                value if value is None else str(value) if isinstance(value, str) else int(value) for value in values
+            ]
+    labels = pl.Series("phenotype", values)
+    if labels.dtype.is_integer() or labels.dtype == pl.Boolean:
+        try:
+            return labels.cast(pl.Int64)
+        except pl.exceptions.InvalidOperationError:
+            raise InputError("integer labels must fit in 64 bits with a sign; turn larger ones into strings") from None
+    if labels.dtype in (pl.String, pl.Binary, pl.Null, pl.Categorical, pl.Enum):
+        return labels.cast(pl.String)
+    raise InputError(f"{_RULE}; these are {labels.dtype}. Round or bin numbers first")
+
+
+class Coder:
+    """Gathers the labels of a whole map in batches, at four bytes a genotype."""
+
+    def __init__(self, size: int) -> None:
+        self._codes: Codes = np.empty(size, np.uint32)
+        self._batches: list[tuple[slice, pl.Series]] = []
+        self._filled = 0
+
+    def add(self, values: Any) -> None:
+        labels = as_labels(values)
+        distinct, part = labels.unique().drop_nulls(), slice(self._filled, self._filled + len(labels))
+        self._codes[part] = _positions(labels, distinct)
+        self._batches.append((part, distinct))
+        self._filled = part.stop
+
+    def finish(self, names: Sequence[Phenotype] | None = None) -> tuple[Codes, pl.Series]:
+        """The code of each label, and the phenotypes in ascending order."""
+        batches = [(part, distinct) for part, distinct in self._batches if len(distinct)]
+        if len({distinct.dtype for _, distinct in batches}) > 1:
+            raise InputError(f"{_RULE}; these are int and str")
+        if names is not None:
+            known = as_labels(names)
+            for _, distinct in batches:
+                if distinct.dtype != pl.Int64 or not distinct.is_between(0, len(known) - 1).all() or known.has_nulls():
+                    raise InputError(f"with names, labels must be positions from 0 to {len(known) - 1}")
+            batches = [(part, known.gather(distinct)) for part, distinct in batches]
+        phenotypes = pl.concat([distinct for _, distinct in batches] or [as_labels([])]).unique().sort()
+        for part, distinct in batches:
+            # Clipping sends the code for undefined to the last entry.
+            final = np.append(phenotypes.search_sorted(distinct).to_numpy(), np.uint32(_core.UNDEFINED))
+            self._codes[part] = final.take(self._codes[part], mode="clip")
+        return self._codes, phenotypes
+
+    def tabulation(self, space: Space, names: Sequence[Phenotype] | None = None) -> Tabulation:
+        codes, phenotypes = self.finish(names)
+        with jobs.running(None) as job:
+            return Tabulation(_core.Table(job, space.radices, codes, len(phenotypes)), phenotypes)
+
+
+def _positions(labels: pl.Series, distinct: pl.Series) -> Codes:
+    if labels.dtype == pl.String:
+        return labels.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).fill_null(_core.UNDEFINED).to_numpy()
+    positions = np.arange(len(distinct), dtype=np.uint32)
+    return labels.replace_strict(distinct, positions, default=_core.UNDEFINED, return_dtype=pl.UInt32).to_numpy()

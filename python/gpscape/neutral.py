@@ -1,0 +1,55 @@
+"""Walks that stay within one phenotype (Hu et al. 2012, section 3.2.1)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gpscape import checks, jobs
+from gpscape.arrays import Phenotype
+from gpscape.atlas import Atlas, check_atlas
+from gpscape.results import Result, provenance
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NeutralWalks(Result):
+    phenotype: Phenotype
+    visits: pl.DataFrame
+    """By robustness: the share of the phenotype's genotypes, of the walks' visits, and of their steps.
+
+    A visit lasts until a neutral mutation is proposed. Visits so favour robust genotypes, and steps do not.
+    """
+    provenance: dict[str, Any]
+
+    def _summary(self) -> tuple[str, pl.DataFrame]:
+        text = "Neutral walks within {phenotype!r}: {walks:,} of {steps:,} steps, seed {seed}"
+        return text.format(**self.provenance), self.visits
+
+
+def neutral_walk(
+    atlas: Atlas,
+    phenotype: Phenotype,
+    *,
+    steps: int = 100_000,
+    walks: int = 10,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> NeutralWalks:
+    """Walks from uniformly drawn genotypes of `phenotype` that accept only neutral mutations."""
+    code, seed = check_atlas(atlas).network.position(phenotype), checks.seed_or_new(seed)
+    steps, walks = checks.whole("steps", steps), checks.whole("walks", walks)
+    with jobs.running(threads) as job:
+        found = atlas._table.neutral_walks(job, code, walks, steps, seed)
+    classes = atlas.distribution(phenotype).group_by("neutral_neighbours", "robustness").agg(pl.sum("genotypes"))
+    classes = classes.sort("robustness")
+    visits, taken = (found[name][classes["neutral_neighbours"]].astype(np.int64) for name in ("visits", "steps"))
+    table = classes.select(
+        "robustness",
+        genotype_share=pl.col("genotypes") / pl.sum("genotypes"),
+        visits=visits,
+        visit_share=visits / visits.sum(),
+        step_share=taken / taken.sum(),
+    )
+    made_by = provenance(map=atlas.map.provenance, phenotype=phenotype, steps=steps, walks=walks, seed=seed)
+    return NeutralWalks(phenotype, table, made_by)

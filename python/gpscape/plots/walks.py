@@ -1,0 +1,60 @@
+"""Walks, and why they depart from the chain over phenotypes (Hu et al. 2012, Figs. 9 and 12)."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+
+from gpscape import checks
+from gpscape.arrays import Phenotype
+from gpscape.neutral import NeutralWalks
+from gpscape.plots.style import BLUE, COLOURS, GREEN, GREY, ORANGE, axes, literal
+from gpscape.walks import Walks
+
+
+def visit_frequency(walks: NeutralWalks, *, relative: bool = False, ax: Axes | None = None) -> Axes:
+    """Visits by robustness; if `relative`, over the share of genotypes that have it."""
+    rows, ax = walks.visits, axes(ax)
+    robustness = rows["robustness"].to_numpy()
+    if relative:
+        for column, colour, label in (("visit_share", BLUE, "Visits"), ("step_share", ORANGE, "Steps, moved or not")):
+            ax.plot(robustness, rows[column] / rows["genotype_share"], "o-", color=colour, markersize=4, label=label)
+        ax.axhline(1, color=GREY, ls="--", lw=1)
+        ax.legend(frameon=False)
+    else:
+        ax.bar(robustness, rows["visit_share"], 0.85 * np.diff(robustness).min(initial=0.1), color=BLUE)
+    ylabel = "Share of the walk / share of genotypes" if relative else "Share of visits"
+    ax.set(xlabel="Genotypic robustness", ylabel=ylabel, title=literal(walks.phenotype))
+    return ax
+
+
+def theory_against_walks(walks: Walks, *, ax: Axes | None = None) -> Axes:
+    """Each pair's predicted mean over its simulated one. Pairs with unfinished walks are counted in the title."""
+    rows, ax = walks.waiting_times.filter(pl.col("mean") > 0), axes(ax)
+    for column, colour, label in (("markov", BLUE, "Chain over phenotypes"), ("exact", GREEN, "Exact")):
+        if column in rows.columns:
+            ax.scatter(rows["mean"], rows[column] / rows["mean"], s=14, color=colour, alpha=0.7, label=label)
+    ax.axhline(1, color=GREY, ls="--", lw=1)
+    ax.legend(frameon=False)
+    left_out = int((walks.waiting_times["unfinished"] > 0).sum())
+    title = "Hill climbs" if walks.provenance["hill_climb"] else "Random walks"
+    title += f" ({left_out:,} pairs unfinished)" if left_out else ""
+    ax.set(xlabel="Simulated mean steps", ylabel="Predicted / simulated", title=title)
+    ax.set_xscale("log" if rows.height else "linear")
+    return ax
+
+
+def mutational_bias(bias: pl.DataFrame, targets: Sequence[Phenotype], *, ax: Axes | None = None) -> Axes:
+    """Rows of `gp.mutational_bias` for some targets, with one standard deviation."""
+    ax, known, lines = axes(ax), bias["target"].unique(maintain_order=True).to_list(), []
+    for target, colour, marker in zip(targets, cycle(COLOURS), cycle("os^Dv")):
+        if target not in known:
+            raise checks.unknown("adjacent phenotype", target, known)
+        x, mean, deviation = bias.filter(target=target).select("robustness", "mean", "deviation").to_numpy().T
+        ax.fill_between(x, (mean - deviation).clip(0), mean + deviation, color=colour, alpha=0.15, lw=0)
+        lines += ax.plot(x, mean, marker=marker, color=colour, markersize=4)
+    ax.legend(lines, [f"to {literal(target)}" for target in targets], frameon=False)
+    ax.set(xlabel="Genotypic robustness", ylabel="Share of non-neutral mutations")
+    return ax

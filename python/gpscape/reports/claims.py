@@ -1,0 +1,56 @@
+"""A paper's claims beside what was measured. Each verdict follows from the tolerance shown with it."""
+
+from dataclasses import dataclass
+
+from gpscape.fits import Fit
+
+R2_TOLERANCE = 0.015
+EXPONENT_TOLERANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Claim:
+    claim: str
+    published: str
+    measured: str
+    tolerance: str
+    holds: bool
+    note: str = ""
+
+    @property
+    def verdict(self) -> str:
+        return "holds" if self.holds else "differs"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}" if abs(value) >= 1 else f"{value:.3g}"
+
+
+def equal(claim: str, published: int | str, measured: int | str, note: str = "") -> Claim:
+    shown = [value if isinstance(value, str) else f"{value:,}" for value in (published, measured)]
+    return Claim(claim, shown[0], shown[1], "exact", published == measured, note)
+
+
+def near(claim: str, published: float, measured: float, within: float, note: str = "") -> Claim:
+    holds = bool(abs(measured - published) <= within)
+    return Claim(claim, number(published), number(measured), f"± {within:.2g}".replace("e+0", "e"), holds, note)
+
+
+def observed(claim: str, published: str, measured: str, rule: str, holds: object, note: str = "") -> Claim:
+    """A claim made in words, with the rule that decides it."""
+    return Claim(claim, published, measured, rule, bool(holds), note)
+
+
+def significance(claim: str, published: float | None, measured: float) -> Claim:
+    """`published` is None where the paper says only that p is far below 0.01."""
+    shown = f"{measured:.2g}"
+    if published is None:
+        return Claim(f"{claim}, p", "≪ 0.01", shown, "below 0.01", measured < 0.01)
+    return Claim(f"{claim}, p", f"{published:g}", shown, "same side of 0.05", (published < 0.05) == (measured < 0.05))
+
+
+def correlation(
+    claim: str, fit: Fit, r2: float, p: float | None = None, *, exponent: float | None = None, note: str = ""
+) -> list[Claim]:
+    slope = [] if exponent is None else [near(f"{claim}, exponent", exponent, fit.slope, EXPONENT_TOLERANCE)]
+    return [*slope, near(f"{claim}, R²", r2, fit.r2, R2_TOLERANCE, note), significance(claim, p, fit.p_value)]

@@ -1,0 +1,53 @@
+//! The maps that simulations run on.
+
+use gpscape_core::{Error, External, Map, Space};
+use numpy::{PyArrayMethods, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::job::raise;
+use crate::lgp::LinearGp;
+use crate::table::{Table, matrix};
+
+/// Runs Python code on a worker thread, so that its exception comes out of the job unchanged.
+pub fn call_back<T>(call: impl FnOnce(Python<'_>) -> PyResult<T>) -> gpscape_core::Result<T> {
+    Python::attach(call).map_err(|error| Error::External(Box::new(error)))
+}
+
+/// A Python function from an (n, loci) array of letters to n codes.
+#[pyclass(frozen, module = "gpscape._core")]
+pub struct Callback(Box<dyn Map + Send>);
+
+#[pymethods]
+impl Callback {
+    #[new]
+    fn new(radices: Vec<usize>, function: Py<PyAny>) -> PyResult<Self> {
+        let loci = radices.len();
+        let function = move |letters| {
+            call_back(|py| {
+                Ok(function
+                    .bind(py)
+                    .call1((matrix(py, letters, loci)?,))?
+                    .extract::<PyReadonlyArray1<u32>>()?
+                    .to_vec()?)
+            })
+        };
+        Ok(Self(Box::new(External { space: Space::new(radices).map_err(raise)?, function })))
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum AnyMap {
+    Table(Py<Table>),
+    LinearGp(Py<LinearGp>),
+    Callback(Py<Callback>),
+}
+
+impl AnyMap {
+    pub fn get(&self) -> &dyn Map {
+        match self {
+            Self::Table(table) => &table.get().0,
+            Self::LinearGp(lgp) => &lgp.get().0,
+            Self::Callback(callback) => &*callback.get().0,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+use gpscape_core::Fitness;
+use gpscape_core::walk::{Plan, Source, Target};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::job::Job;
+use crate::map::{AnyMap, call_back};
+use crate::table::{Matrix, matrix};
+
+type Path = (usize, Vec<u32>, u64);
+
+#[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "one call carries a whole simulation")]
+pub fn walk<'py>(
+    py: Python<'py>,
+    job: &Job,
+    map: AnyMap,
+    sources: Vec<(PyReadonlyArray2<u16>, PyReadonlyArray1<u32>, u64)>,
+    target: (u32, u64, Vec<bool>),
+    fitness: Option<Py<PyAny>>,
+    walks: (usize, usize),
+    max_steps: u64,
+    paths: (usize, usize),
+) -> PyResult<(Matrix<'py, i64>, Vec<Path>)> {
+    let sources = sources
+        .iter()
+        .map(|(letters, phenotypes, seed)| {
+            Ok(Source { letters: letters.as_slice()?, phenotypes: phenotypes.as_slice()?, seed: *seed })
+        })
+        .collect::<PyResult<_>>()?;
+    let ask = fitness.map(|fitness| move |code: u32| call_back(|py| fitness.call1(py, (code,))?.extract(py)));
+    let fitness = ask.as_ref().map(|ask| Fitness::new(ask));
+    let target = Target { code: target.0, seed: target.1, sources: &target.2, fitness };
+    let (longest, kept) = paths;
+    let (steps, paths) = job.run(py, |job| {
+        Plan::new(map.get(), sources, walks.0..walks.1, max_steps, longest)?.walk_to(job, &target, kept)
+    })?;
+    let paths = paths.into_iter().map(|path| (path.source, path.phenotypes, path.walks)).collect();
+    Ok((matrix(py, steps, walks.1 - walks.0)?, paths))
+}

@@ -1,0 +1,114 @@
+//! What a simulation asks of a map.
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::lanes::{LANES, Lanes};
+use crate::{Job, Letter, Result, Space};
+
+/// Gives genotypes the codes of their phenotypes, or `UNDEFINED`.
+pub trait Map: Sync {
+    fn space(&self) -> &Space;
+
+    /// `letters` has one column for each locus, for each block of `codes` in turn.
+    fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<u32>]) -> Result<()>;
+
+    /// The codes of genotypes that lie one after another.
+    fn classify_rows(&self, job: &Job, genotypes: &[Letter]) -> Result<Vec<u32>> {
+        self.space().check(genotypes)?;
+        let loci = self.space().loci();
+        let parts = job.map("phenotypes", genotypes.chunks(loci * LANES * 64), |genotypes| {
+            let mut codes = vec![Lanes::splat(0); genotypes.len().div_ceil(loci * LANES)];
+            let mut columns = vec![Lanes::splat(0); codes.len() * loci];
+            columns
+                .chunks_mut(loci)
+                .zip(genotypes.chunks(loci * LANES))
+                .for_each(|(columns, rows)| transpose(rows, columns));
+            self.classify(job, &columns, &mut codes)?;
+            Ok(codes.iter().flat_map(|block| block.0).take(genotypes.len() / loci).collect::<Vec<_>>())
+        })?;
+        Ok(parts.concat())
+    }
+
+    /// The blocks to classify in one call, to spread its fixed cost.
+    fn batch(&self) -> usize {
+        2
+    }
+}
+
+/// Puts up to 64 genotypes that lie one after another into the lanes of one column for each locus.
+pub(crate) fn transpose(rows: &[Letter], columns: &mut [Lanes<Letter>]) {
+    for (lane, row) in rows.chunks(columns.len()).enumerate() {
+        columns.iter_mut().zip(row).for_each(|(column, &letter)| column[lane] = letter);
+    }
+}
+
+/// A map that is computed elsewhere, from genotypes that lie one after another.
+pub struct External<F> {
+    pub space: Space,
+    pub function: F,
+}
+
+impl<F: Fn(Vec<Letter>) -> Result<Vec<u32>> + Sync> Map for External<F> {
+    fn space(&self) -> &Space {
+        &self.space
+    }
+
+    fn classify(&self, _: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<u32>]) -> Result<()> {
+        let blocks = letters.chunks(self.space.loci());
+        let rows = blocks.flat_map(|loci| (0..LANES).flat_map(move |lane| loci.iter().map(move |locus| locus[lane])));
+        let found = (self.function)(rows.collect())?;
+        codes.iter_mut().zip(found.chunks_exact(LANES)).for_each(|(block, found)| *block = Lanes::load(found));
+        Ok(())
+    }
+
+    fn batch(&self) -> usize {
+        16
+    }
+}
+
+/// The fitness of each phenotype, higher being better. It is asked for when a phenotype is first met,
+/// since a map may have more phenotypes than could be listed.
+pub struct Fitness<'a> {
+    ask: &'a (dyn Fn(u32) -> Result<f64> + Sync),
+    known: Mutex<Vec<f64>>,
+}
+
+impl<'a> Fitness<'a> {
+    pub fn new(ask: &'a (dyn Fn(u32) -> Result<f64> + Sync)) -> Self {
+        Self { ask, known: Mutex::default() }
+    }
+
+    pub(crate) fn cache(&self) -> FitnessCache<'_> {
+        FitnessCache { shared: self, values: Vec::new() }
+    }
+}
+
+/// One thread's copy of the values that it has needed. NaN stands for the others.
+pub(crate) struct FitnessCache<'a> {
+    shared: &'a Fitness<'a>,
+    values: Vec<f64>,
+}
+
+impl FitnessCache<'_> {
+    #[inline(always)]
+    pub fn get(&mut self, code: u32) -> Result<f64> {
+        match self.values.get(code as usize) {
+            Some(&value) if !value.is_nan() => Ok(value),
+            _ => self.fetch(code),
+        }
+    }
+
+    #[cold]
+    fn fetch(&mut self, code: u32) -> Result<f64> {
+        let mut known = self.shared.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = code as usize;
+        for values in [&mut *known, &mut self.values] {
+            values.resize(values.len().max(index + 1), f64::NAN);
+        }
+        if known[index].is_nan() {
+            known[index] = (self.shared.ask)(code)?;
+        }
+        self.values[index] = known[index];
+        Ok(known[index])
+    }
+}

@@ -1,0 +1,186 @@
+//! The mean waiting time of the random walk, without sampling.
+//!
+//! The time t is zero on the target. Elsewhere, the sum of t(g) - t(h) over the defined neighbours h
+//! of g equals the number of mutations. That system is symmetric and positive definite, so conjugate
+//! gradients solve it with the neighbour scan in place of a matrix.
+
+use std::ops::{Add, Mul, Range, Sub};
+
+use bytemuck::{Pod, cast};
+use fearless_simd::{Simd, dispatch};
+
+use crate::census::stranded;
+use crate::error::ensure;
+use crate::graph::{Cursor, Field, Graph, View, Writer};
+use crate::lanes::{Cell, LANES, Lanes};
+use crate::table::{SPAN, code_of, with_cells};
+use crate::{Job, Result, Table, UNDEFINED, memory};
+
+/// Larger spaces are solved in single precision, in half the memory and time.
+const DOUBLE_UP_TO: usize = 1 << 25;
+const MAX_ITERATIONS: usize = 1_000_000;
+
+trait Real:
+    Pod + Send + Sync + PartialEq + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Into<f64>
+{
+    /// What a cursor moves it as.
+    type Bits: Cell;
+    /// The root-mean-square residual at which to stop, in steps for each step of a walk.
+    const TOLERANCE: f64;
+    fn of(value: f64) -> Self;
+    fn is_nan(self) -> bool;
+}
+
+macro_rules! real {
+    ($float:ty, $bits:ty, $tolerance:expr) => {
+        impl Real for $float {
+            type Bits = $bits;
+            const TOLERANCE: f64 = $tolerance;
+            #[inline(always)]
+            fn of(value: f64) -> Self {
+                value as Self
+            }
+            #[inline(always)]
+            fn is_nan(self) -> bool {
+                <$float>::is_nan(self)
+            }
+        }
+    };
+}
+real!(f32, u32, 1e-4);
+real!(f64, u64, 1e-11);
+
+/// Writes the product of the system with `direction`, and returns their inner product.
+/// NaN marks the genotypes that walks never enter. The target's rows are left for the caller to ignore.
+#[inline(always)]
+fn multiply<R: Real, S: Simd>(
+    simd: S,
+    graph: &Graph,
+    direction: View<R::Bits>,
+    product: Writer<R::Bits>,
+    blocks: Range<usize>,
+) -> f64 {
+    let (mut cursor, zero, mut sums) = (Cursor::new(graph), R::of(0.0), [0.0; LANES]);
+    for block in blocks {
+        cursor.seek(block);
+        let own: [R; LANES] = cursor.load(direction).map(cast);
+        let mut sum = [zero; LANES];
+        cursor.for_each(
+            #[inline(always)]
+            |mutation| {
+                let theirs = mutation.load(simd, direction);
+                for lane in 0..LANES {
+                    // Neighbours have nearly equal times, so differences keep digits that a plain sum would lose.
+                    let difference = own[lane] - cast(theirs[lane]);
+                    sum[lane] = sum[lane] + if difference.is_nan() { zero } else { difference };
+                }
+            },
+        );
+        let first_fresh = cursor.fresh.trailing_zeros() as usize;
+        for lane in 0..LANES {
+            let term: f64 = (own[lane] * sum[lane]).into();
+            sums[lane] += if term.is_nan() || lane < first_fresh { 0.0 } else { term };
+        }
+        // SAFETY: batches are whole rows, so each block has one thread, and nobody reads the product yet.
+        unsafe { product.store(cursor.start, &Lanes(sum.map(cast))) };
+    }
+    sums.iter().sum()
+}
+
+fn spans<R: Real>(field: &mut Field<R::Bits>) -> std::slice::ChunksMut<'_, R> {
+    bytemuck::cast_slice_mut(field).chunks_mut(SPAN)
+}
+
+/// Steps the residual along the product, and returns its squared length. It stays zero on the target.
+#[inline(always)]
+fn descend<R: Real, T: Cell>(residual: &mut [R], product: &[R], labels: &[T], target: T, step: R) -> f64 {
+    let mut sums = [0.0; LANES];
+    let blocks = residual.as_chunks_mut::<LANES>().0.iter_mut().zip(product.as_chunks::<LANES>().0);
+    for ((residual, product), labels) in blocks.zip(labels.as_chunks::<LANES>().0) {
+        for lane in 0..LANES {
+            let next = residual[lane] - step * product[lane];
+            residual[lane] = if labels[lane] == target { R::of(0.0) } else { next };
+            sums[lane] += (residual[lane] * residual[lane]).into();
+        }
+    }
+    sums.iter().sum()
+}
+
+fn solve<R: Real>(job: &Job, table: &Table, target: u32) -> Result<Vec<f64>> {
+    let (graph, what, stage) = (&table.graph, "the exact waiting times", "exact waiting times");
+    memory::reserve(what, graph.padded_size(), 4 * size_of::<R>())?;
+    let is_stranded = stranded(job, table, target)?;
+    let field = || Field::<R::Bits>::zeroed(what, graph);
+    let (mut times, mut residual, mut direction, mut product) = (field()?, field()?, field()?, field()?);
+    let mutations = graph.space.mutations() as f64;
+
+    let tasks = spans::<R>(&mut residual).zip(spans::<R>(&mut direction)).enumerate();
+    let unknowns = job.map(stage, tasks, |(span, (residual, direction))| {
+        let mut unknowns = 0_usize;
+        with_cells!(&table.cells, labels => {
+            for (offset, &label) in labels[span * SPAN..][..residual.len()].iter().enumerate() {
+                let code = code_of(label);
+                if code == UNDEFINED || is_stranded(span * SPAN + offset) {
+                    direction[offset] = R::of(f64::NAN);
+                } else if code != target {
+                    (residual[offset], direction[offset]) = (R::of(mutations), R::of(mutations));
+                    unknowns += 1;
+                }
+            }
+        });
+        Ok(unknowns)
+    })?;
+    let mut length = unknowns.iter().sum::<usize>() as f64 * mutations * mutations;
+    let enough = length * R::TOLERANCE * R::TOLERANCE;
+
+    for iteration in 0.. {
+        let (mut step, mut turn) = (R::of(0.0), R::of(0.0));
+        if length > 0.0 {
+            let (view, writer) = (direction.view(graph), product.writer(graph));
+            let parts = job.map(stage, graph.batches(), |blocks| {
+                Ok(dispatch!(job.level, simd => multiply::<R, _>(simd, graph, view, writer, blocks)))
+            })?;
+            step = R::of(length / parts.iter().sum::<f64>());
+            let tasks = spans::<R>(&mut residual).zip(spans::<R>(&mut product)).enumerate();
+            let parts = job.map(stage, tasks, |(span, (residual, product))| {
+                Ok(with_cells!(&table.cells, labels => dispatch!(job.level, _simd => {
+                    descend(residual, product, &labels[span * SPAN..], Cell::of(target as usize), step)
+                })))
+            })?;
+            let previous = std::mem::replace(&mut length, parts.iter().sum());
+            turn = R::of(length / previous);
+        }
+        let tasks = spans::<R>(&mut times).zip(spans::<R>(&mut direction)).zip(spans::<R>(&mut residual));
+        job.for_each(stage, tasks, |((times, direction), residual)| {
+            dispatch!(job.level, _simd => for ((time, direction), &residual) in times.iter_mut().zip(direction).zip(&*residual) {
+                *time = *time + step * *direction;
+                *direction = residual + turn * *direction;
+            });
+            Ok(())
+        })?;
+        if length <= enough {
+            break;
+        }
+        ensure!(
+            length.is_finite() && iteration < MAX_ITERATIONS,
+            "the exact waiting times did not converge; use walks"
+        );
+    }
+
+    let mut totals = vec![(0.0, 0_u64); table.phenotypes + 1];
+    for (span, times) in spans::<R>(&mut times).enumerate() {
+        job.check()?;
+        with_cells!(&table.cells, labels => for (&time, label) in times.iter().zip(&labels[span * SPAN..]) {
+            let total = &mut totals[label.get().min(table.phenotypes)];
+            *total = (total.0 + Into::<f64>::into(time), total.1 + 1);
+        });
+    }
+    totals.pop();
+    Ok(totals.into_iter().map(|(sum, size)| if sum.is_nan() { f64::INFINITY } else { sum / size as f64 }).collect())
+}
+
+/// For each phenotype, the mean steps to `target` over its genotypes. It is infinite if any cannot get there.
+pub fn exact_waiting_times(job: &Job, table: &Table, target: u32) -> Result<Vec<f64>> {
+    table.check_phenotype(target)?;
+    if table.size() <= DOUBLE_UP_TO { solve::<f64>(job, table, target) } else { solve::<f32>(job, table, target) }
+}

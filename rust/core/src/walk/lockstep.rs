@@ -1,0 +1,223 @@
+//! Many walks to one target, a step at a time. A lane takes up the next walk when its own ends.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::streams::Streams;
+use super::{Plan, Target, UNFINISHED};
+use crate::lanes::{LANES, Lanes, Mask, ones};
+use crate::map::FitnessCache;
+use crate::{Job, Letter, Result, UNDEFINED, random};
+
+/// How often each path was taken, keyed by the source's position followed by the phenotypes' codes.
+pub type PathCounts = FxHashMap<Box<[u32]>, u64>;
+
+struct Block {
+    streams: Streams,
+    phenotypes: Lanes<u32>,
+    walking: u64,
+    /// The lanes whose last proposal stands.
+    accepted: u64,
+    /// The lanes whose path is still short enough to keep.
+    recording: u64,
+    walks: [usize; LANES],
+    began: [u64; LANES],
+    /// No walk of this block runs out of steps before this time.
+    deadline: u64,
+    paths: Vec<u32>,
+    path_lens: [usize; LANES],
+}
+
+pub struct Lockstep<'a> {
+    plan: &'a Plan<'a>,
+    target: &'a Target<'a>,
+    fitness: Option<FitnessCache<'a>>,
+    /// Walks are numbered through all sources. `steps` starts at the first one of this share.
+    waiting: Range<usize>,
+    first: usize,
+    steps: &'a mut [i64],
+    time: u64,
+    current: Vec<Lanes<Letter>>,
+    proposed: Vec<Lanes<Letter>>,
+    paths: PathCounts,
+}
+
+impl<'a> Lockstep<'a> {
+    pub fn new(plan: &'a Plan, target: &'a Target, first: usize, steps: &'a mut [i64]) -> Self {
+        Self {
+            plan,
+            target,
+            fitness: target.fitness.as_ref().map(|fitness| fitness.cache()),
+            waiting: first..first + steps.len(),
+            first,
+            steps,
+            time: 0,
+            current: Vec::new(),
+            proposed: Vec::new(),
+            paths: PathCounts::default(),
+        }
+    }
+
+    fn path_room(&self) -> usize {
+        self.plan.longest_path + 1
+    }
+
+    /// Starts the next walk that has any steps to take in `lane`, or leaves the lane idle.
+    #[inline(always)]
+    fn launch(&mut self, block: &mut Block, index: usize, lane: usize) -> Result<()> {
+        let (plan, loci) = (self.plan, self.plan.map.space().loci());
+        block.walking &= !(1 << lane);
+        block.accepted &= !(1 << lane);
+        while let Some(walk) = self.waiting.next() {
+            let (position, number) = (walk / plan.walks, walk % plan.walks);
+            if !self.target.sources[position] {
+                self.waiting.start = self.waiting.end.min((position + 1) * plan.walks);
+                continue;
+            }
+            let source = &plan.sources[position];
+            let start = (plan.first_walk + number) % source.phenotypes.len();
+            (block.walks[lane], block.began[lane], block.phenotypes[lane]) =
+                (walk, self.time, source.phenotypes[start]);
+            block.paths[lane * self.path_room()..][..2].copy_from_slice(&[position as u32, source.phenotypes[start]]);
+            block.path_lens[lane] = 2;
+            block.recording |= 1 << lane;
+            if source.phenotypes[start] == self.target.code {
+                self.arrive(block, lane);
+                continue;
+            }
+            for (column, &letter) in
+                self.current[index * loci..].iter_mut().zip(&source.letters[start * loci..][..loci])
+            {
+                column[lane] = letter;
+            }
+            let pair = random::child(source.seed, self.target.seed);
+            block.streams.seed(lane, random::child(pair, (plan.first_walk + number) as u64));
+            block.walking |= 1 << lane;
+            break;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn arrive(&mut self, block: &Block, lane: usize) {
+        self.steps[block.walks[lane] - self.first] = (self.time - block.began[lane]) as i64;
+        if block.recording >> lane & 1 == 1 {
+            let path = &block.paths[lane * self.path_room()..][..block.path_lens[lane]];
+            match self.paths.get_mut(path) {
+                Some(count) => *count += 1,
+                None => drop(self.paths.insert(path.into(), 1)),
+            }
+        }
+    }
+
+    /// Settles the last proposals, and draws new ones.
+    #[inline(always)]
+    fn propose<S: Simd>(&mut self, simd: S, block: &mut Block, index: usize) {
+        let space = self.plan.map.space();
+        let columns = index * space.loci()..(index + 1) * space.loci();
+        let (current, proposed) = (&mut self.current[columns.clone()], &mut self.proposed[columns]);
+        // Counts down through the loci: the mutation falls where it is below the number of other letters.
+        let mut mutation = block.streams.below(self.plan.mutations);
+        for ((current, proposed), &radix) in current.iter_mut().zip(proposed).zip(space.radices()) {
+            let others = radix as Letter - 1;
+            for lane in Lanes::<Letter>::parts(simd) {
+                let accepted = Mask::<Letter, S>::from_bitmask(simd, block.accepted >> lane);
+                let own = accepted.select(proposed.part(simd, lane), current.part(simd, lane));
+                let choice = mutation.part(simd, lane);
+                let other = choice.simd_ge(own).select(choice + 1, choice);
+                current.set_part::<S>(lane, own);
+                proposed.set_part::<S>(lane, choice.simd_lt(others).select(other, own));
+                mutation.set_part::<S>(lane, choice - others);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn judge<S: Simd>(&mut self, simd: S, block: &mut Block, index: usize, codes: &Lanes<u32>) -> Result<()> {
+        let viable = block.walking & !codes.equal(simd, &Lanes::splat(UNDEFINED));
+        let mut changed = viable & !codes.equal(simd, &block.phenotypes);
+        let (mut worse, mut overshot) = (0, 0);
+        if let Some(fitness) = &mut self.fitness {
+            let goal = fitness.get(self.target.code)?;
+            let mut best = goal;
+            for lane in ones(changed) {
+                let new = fitness.get(codes[lane])?;
+                worse |= u64::from(new < fitness.get(block.phenotypes[lane])?) << lane;
+                best = if new > best { new } else { best };
+            }
+            // A climb that has passed the target's fitness can never come back down to it.
+            if best > goal {
+                for lane in ones(changed) {
+                    overshot |= u64::from(fitness.get(codes[lane])? > goal) << lane;
+                }
+            }
+        }
+        changed &= !worse;
+        block.accepted = viable & !worse;
+        block.phenotypes = Lanes::select(simd, changed, codes, &block.phenotypes);
+
+        let room = self.path_room();
+        for lane in ones(changed & block.recording) {
+            let len = block.path_lens[lane];
+            block.paths[lane * room + len.min(room - 1)] = codes[lane];
+            block.path_lens[lane] = len + 1;
+            block.recording &= !(u64::from(len == room) << lane);
+        }
+        let arrived = changed & codes.equal(simd, &Lanes::splat(self.target.code));
+        let mut ended = arrived | overshot;
+        if self.time >= block.deadline {
+            let limit = |lane: usize| block.began[lane].saturating_add(self.plan.max_steps);
+            ended |= ones(block.walking).map(|lane| u64::from(limit(lane) <= self.time) << lane).sum::<u64>();
+            block.deadline = ones(block.walking & !ended).map(limit).fold(self.time + self.plan.max_steps, u64::min);
+        }
+        for lane in ones(ended) {
+            if arrived >> lane & 1 == 1 {
+                self.arrive(block, lane);
+            }
+            self.launch(block, index, lane)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn run<S: Simd>(mut self, simd: S, job: &Job) -> Result<PathCounts> {
+        let (plan, loci) = (self.plan, self.plan.map.space().loci());
+        self.steps.fill(UNFINISHED);
+        let count = plan.map.batch().min(self.steps.len().div_ceil(LANES));
+        self.current = vec![Lanes::splat(0); count * loci];
+        self.proposed = self.current.clone();
+        let mut codes = vec![Lanes::splat(0); count];
+        let mut blocks = Vec::new();
+        for index in 0..count {
+            let mut block = Block {
+                streams: Streams::new(),
+                phenotypes: Lanes::splat(0),
+                walking: 0,
+                accepted: 0,
+                recording: 0,
+                walks: [0; LANES],
+                began: [0; LANES],
+                deadline: plan.max_steps,
+                paths: vec![0; LANES * self.path_room()],
+                path_lens: [0; LANES],
+            };
+            (0..LANES).try_for_each(|lane| self.launch(&mut block, index, lane))?;
+            blocks.push(block);
+        }
+        while let Some(last) = blocks.iter().rposition(|block| block.walking != 0) {
+            job.check()?;
+            blocks.truncate(last + 1);
+            self.time += 1;
+            for (index, block) in blocks.iter_mut().enumerate() {
+                self.propose(simd, block, index);
+            }
+            plan.map.classify(job, &self.proposed[..blocks.len() * loci], &mut codes[..blocks.len()])?;
+            for (index, block) in blocks.iter_mut().enumerate() {
+                self.judge(simd, block, index, &codes[index])?;
+            }
+        }
+        Ok(self.paths)
+    }
+}

@@ -1,0 +1,32 @@
+import polars as pl
+import pytest
+
+from gpscape.reports import claims
+
+
+def test_verdicts_follow_the_tolerance():
+    assert [claims.near("c", 0.95, value, 0.015).verdict for value in (0.94, 0.93, float("nan"))] == [
+        "holds",
+        "differs",
+        "differs",
+    ]
+    assert [claims.significance("c", *p).holds for p in ((None, 0.02), (0.03, 0.04), (0.6, 0.04))] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_the_linear_gp_report(cli, tmp_path, reference):
+    done = cli("reproduce", "lgp", "--out", "out", "--seed", 1)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.rstrip().endswith("report.html")
+    table = pl.read_csv(tmp_path / "out" / "claims.csv")
+    found = {row["claim"]: (row["measured"], row["verdict"]) for row in table.iter_rows(named=True)}
+    assert found["Genotype networks"] == ("1,242", "differs")
+    assert found["Fig. 3d: coreness against robustness, R²"] == ("0.791", "holds")
+    assert found["Fig. 5a: mean evolvability against size, R²"] == ("0.918", "differs")
+    assert found["Fig. 7b: fitness accessibility against size, R²"] == ("0.903", "holds")
+    assert all((tmp_path / "out" / "figures" / f"lgp-fig{number}.png").exists() for number in range(3, 13))
+    exact = float(done.stdout.split("A random walk takes ")[1].split()[0].replace(",", ""))
+    assert exact == pytest.approx(sum(reference["exact_waiting_time_by_target"]["x XOR y"]) / 15, rel=1e-3)

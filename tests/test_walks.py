@@ -1,0 +1,164 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from polars.testing import assert_frame_equal
+from scipy import stats
+
+import gpscape as gp
+import twins
+from gpscape import _core
+from strategies import labelled_spaces, listed_map, random_labels
+
+RADICES = [3, 2, 4, 5]
+
+
+def dense_means(radices, labels, target, fitness=None):
+    """The mean steps from each phenotype, by the fundamental matrix over genotypes."""
+    twin = twins.Census(radices, labels)
+    states = list(twin.label)
+    place = {genotype: index for index, genotype in enumerate(states)}
+    moves = np.zeros((len(states), len(states)))
+    for genotype, own in twin.label.items():
+        around = twins.neighbours(genotype, radices)
+        for other in around:
+            accepted = other in place and (fitness is None or fitness(twin.label[other]) >= fitness(own))
+            moves[place[genotype], place[other if accepted else genotype]] += 1 / len(around)
+    of_state = np.array(list(twin.label.values()))
+    times = twins.first_passage(moves, of_state == target)[1]
+    return [times[of_state == phenotype].mean() for phenotype in twin.phenotypes]
+
+
+@given(labelled_spaces(largest=300, undefined=(0, 0.3, 0.7)))
+def test_exact_times_equal_a_dense_solve(case):
+    atlas = gp.census(listed_map(*case))
+    for target in atlas.phenotypes["phenotype"][-1:]:
+        assert gp.exact_waiting_times(atlas, target)["exact"].to_list() == pytest.approx(
+            dense_means(*case, target), rel=1e-8
+        )
+
+
+@pytest.mark.parametrize(("loci", "tolerance"), [(18, 1e-8), (26, 1e-4)])
+def test_exact_time_to_one_corner_of_a_hypercube(loci, tolerance):
+    """By Kac's formula the corner's neighbours need 2^L - 1 steps. The larger space is solved in single precision."""
+    labels = np.full(2**loci, 2, np.uint8)
+    labels[0], labels[1 << np.arange(loci)] = 0, 1
+    times = gp.exact_waiting_times(gp.census(gp.ArrayMap(gp.Space([2] * loci), labels)), 0)
+    assert times["exact"][1] == pytest.approx(2**loci - 1, rel=tolerance)
+
+
+@pytest.mark.parametrize("hill_climb", [False, True])
+def test_simulation_agrees_with_a_dense_solve(hill_climb):
+    labels = random_labels(RADICES, 6, 0.15, 0.1, seed=3)
+    fitness = (lambda phenotype: phenotype // 3) if hill_climb else None
+    result = gp.walk(
+        listed_map(RADICES, labels), target=5, walks=40_000, hill_climb=hill_climb, fitness=fitness, seed=1
+    )
+    times = result.waiting_times
+    assert times["source"].to_list() == [0, 1, 2, 3, 4]
+    assert (
+        (times["mean"] - pl.Series(dense_means(RADICES, labels, 5, fitness)[:5])).abs() < 4 * times["standard_error"]
+    ).all()
+
+
+@pytest.mark.parametrize("kind", ["random_walk", "hill_climb"])
+def test_linear_gp_agrees_with_the_reference(full_atlas, reference, kind):
+    times = gp.walk(full_atlas, walks=2000, hill_climb=kind == "hill_climb", seed=1).waiting_times
+    pairs = ~np.eye(16, dtype=bool)
+    mean, error = (np.array(reference[kind][name])[pairs] for name in ("mean", "standard_error"))
+    scores = (times["mean"].to_numpy() - mean) / np.hypot(times["standard_error"], error).to_numpy()
+    assert np.abs(scores).max() < 4.5
+    assert abs(scores.mean()) < 0.3
+    assert 0.85 < scores.std() < 1.15
+
+
+def test_one_seed_gives_one_result(monkeypatch):
+    atlas = gp.census(gp.LinearGP(length=3))
+    options = {"target": ["x AND !y", "TRUE"], "walks": 700, "hill_climb": True, "max_steps": 300, "seed": 4}
+    first = gp.walk(atlas, threads=1, **options)
+    for simd in _core.instruction_sets():
+        monkeypatch.setenv("GPSCAPE_SIMD", simd)
+        other = gp.walk(atlas, threads=2, **options)
+        assert_frame_equal(other.waiting_times, first.waiting_times, check_exact=True)
+        assert_frame_equal(other.paths, first.paths, check_exact=True)
+    alone = gp.walk(atlas, **options | {"source": "y", "target": "TRUE"})
+    assert alone.steps("y", "TRUE").equals(first.steps("y", "TRUE"))
+    assert not gp.walk(atlas, **options | {"seed": 5}).steps("y", "TRUE").equals(first.steps("y", "TRUE"))
+
+
+def test_native_table_and_python_maps_take_the_same_steps():
+    lgp = gp.LinearGP(length=2, inputs=3)
+    in_python = gp.FunctionMap(lgp.space, lgp.evaluate)
+    options = {"genotypes": np.zeros((1, 8), int), "target": "0b00110011", "walks": 200, "hill_climb": True, "seed": 1}
+    native, *others = (gp.walk(map, **options) for map in (lgp, in_python, gp.census(in_python)))
+    assert native.waiting_times["unfinished"][0] == 0
+    for other in others:
+        assert other.steps(None, "0b00110011").equals(native.steps(None, "0b00110011"))
+
+
+def test_paths_and_the_step_limit_on_a_square():
+    square = listed_map([2, 2], ["start", "left", "right", "goal"])
+    result = gp.walk(square, source="start", target="goal", walks=40_000, max_steps=4, seed=2)
+    row = result.waiting_times.row(0, named=True)
+    assert (row["mean"], row["markov"]) == (None, 4)
+    assert row["mean_at_least"] == pytest.approx(3, abs=0.02)
+    assert stats.binomtest(row["unfinished"], 40_000, 1 / 4).pvalue > 0.001
+    assert set(result.steps("start", "goal")) == {2, 4, None}
+    assert result.paths["share"].to_list() == pytest.approx([1 / 4] * 2 + [1 / 16] * 4, abs=0.008)
+    assert result.most_common_paths["path"][0].to_list() in (["start", "left", "goal"], ["start", "right", "goal"])
+    assert f"{row['unfinished']:,} did not arrive" in repr(result)
+
+
+def test_trapped_climbs_are_counted():
+    fitness = {"start": 0, "peak": 3, "slope": 1, "goal": 2}
+    square = listed_map([2, 2], list(fitness))
+    result = gp.walk(square, target="goal", hill_climb=True, fitness=fitness, walks=4000, max_steps=10**15, seed=1)
+    times = {row["source"]: row for row in result.waiting_times.iter_rows(named=True)}
+    assert (times["peak"]["unfinished"], times["slope"]["unfinished"]) == (4000, 0)
+    assert times["start"]["unfinished"] == pytest.approx(2000, abs=130)
+    assert (times["start"]["markov"], times["slope"]["markov"]) == (np.inf, 2)
+
+
+def test_a_space_too_large_for_a_census():
+    result = gp.walk(gp.LinearGP(length=30), genotypes="R0 = R2 OR R2;" * 30, target=["x", "y"], walks=50, seed=1)
+    assert result.waiting_times["mean"][0] == 0 < result.waiting_times["mean"][1]
+
+
+def test_neutral_visits_follow_robustness_and_steps_do_not(full_atlas):
+    one, two = (gp.neutral_walk(full_atlas, "!x AND y", steps=500_000, walks=4, seed=1, threads=n) for n in (1, 2))
+    visits = one.visits
+    assert visits.equals(two.visits)
+    weights = visits["robustness"] * visits["genotype_share"]
+    assert visits["visit_share"].to_list() == pytest.approx((weights / weights.sum()).to_list(), abs=0.004)
+    assert visits["step_share"].to_list() == pytest.approx(visits["genotype_share"].to_list(), abs=0.004)
+
+
+@given(labelled_spaces(largest=400, phenotypes=(3, 7), undefined=(0, 0.1)))
+def test_mutational_bias_follows_its_definition(case):
+    twin = twins.Census(*case)
+    for own in twin.phenotypes[:1]:
+        bias = gp.mutational_bias(gp.census(listed_map(*case)), own)
+        assert set(bias["target"]) == {q for p, q in twin.transitions if p == own != q}
+        around = [[twin.label.get(h) for h in twins.neighbours(g, case[0])] for g, p in twin.label.items() if p == own]
+        for target, robustness, genotypes, mean, deviation in bias.rows():
+            alike = [labels for labels in around if labels.count(own) / len(labels) == robustness]
+            shares = [labels.count(target) / (len(labels) - labels.count(own)) for labels in alike]
+            assert (genotypes, mean, deviation) == pytest.approx(
+                (len(shares), np.mean(shares), np.std(shares)), abs=1e-7
+            )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"walks": 0}, "walks must be at least 1"),
+        ({"target": "x XOR y"}, "unknown phenotype 'x XOR y'; choose from"),
+        ({"fitness": len}, "hill_climb=True"),
+        ({"hill_climb": True, "exact": True}, "only for random walks"),
+        ({"walks": 10**11}, "would need"),
+        ({"hill_climb": True, "genotypes": [[0] * 8], "target": "x", "fitness": {"x": 1}}, "has no fitness"),
+    ],
+)
+def test_bad_options(small_atlas, options, message):
+    with pytest.raises(ValueError, match=message):
+        gp.walk(small_atlas, **options)
