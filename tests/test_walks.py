@@ -49,13 +49,13 @@ def test_exact_time_to_one_corner_of_a_hypercube(loci, tolerance):
 
 @pytest.mark.parametrize("hill_climb", [False, True])
 def test_simulation_agrees_with_a_dense_solve(hill_climb):
-    labels = random_labels(RADICES, 6, 0.15, 0.1, seed=3)
+    labels = random_labels(RADICES, 6, 0.05, 0.05, seed=4)
     fitness = (lambda phenotype: phenotype // 3) if hill_climb else None
     result = gp.walk(
         listed_map(RADICES, labels), target=5, walks=40_000, hill_climb=hill_climb, fitness=fitness, seed=1
     )
     times = result.waiting_times
-    assert times["source"].to_list() == [0, 1, 2, 3, 4]
+    assert times["unfinished"].to_list() == [0] * 5
     assert (
         (times["mean"] - pl.Series(dense_means(RADICES, labels, 5, fitness)[:5])).abs() < 4 * times["standard_error"]
     ).all()

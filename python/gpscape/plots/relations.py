@@ -14,7 +14,10 @@ def fitted_line(fit: Fit, low: float, high: float, *, ax: Axes | None = None) ->
     ax.plot([low, high], fit([low, high]), color=ORANGE, label=f"{exponent}R² = {fit.r2:.3f}")
     log_x, log_y = fit.logarithms
     ax.set(xscale="log" if log_x else "linear", yscale="log" if log_y else "linear")
-    ax.legend(frameon=False)
+    if ax.get_title():
+        ax.legend(frameon=False)
+    else:
+        ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
     return ax
 
 

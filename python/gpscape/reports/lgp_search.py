@@ -84,7 +84,7 @@ def random_walks(chapter: Chapter, atlas: gp.Atlas, seed: int, threads: int | No
     section.claims += correlation("Fig. 10b: waiting time against target accessibility", target, 0.99, exponent=-5 / 3)
     note = "Eq. 15 as printed counts a neutral edge once; it must count from both ends, as it does here."
     gap = _against_chain(section, walks, "walks", 0.99, 126, note, seed)
-    note = "The paper's 15% fits a mean over pairs of each pair's relative residual, which is what is shown."
+    note = "The paper does not say how it averages. Shown is the mean over pairs of each pair's relative residual."
     relative = float(((times["mean"] - times["markov"]).abs() / times["mean"]).to_numpy().mean())
     note += f" The mean residual over the mean time is {gap / times['mean'].to_numpy().mean():.3f}."
     section.claims.append(near("That residual, relative to the waiting time", 0.15, relative, 0.03, note))
@@ -150,7 +150,12 @@ def paths(chapter: Chapter, atlas: gp.Atlas, climbs: gp.Walks) -> None:
         near("Share of the moves from y that go to TRUE", 0.19, share["TRUE"], 0.005),
         near("Share of the moves from y that go to !y", 0.185, share["!y"], 0.0005),
         equal("Predicted path from y", "y → TRUE → x NAND y", _ARROW.join(example["path_predicted"])),
-        equal("Most common path from y", "y → !y → TRUE → x NAND y", _ARROW.join(example["path"])),
+        equal(
+            "Most common path from y",
+            "y → !y → TRUE → x NAND y",
+            _ARROW.join(example["path"]),
+            "Either way the climb goes through !y, against the prediction. The published path is in the table above.",
+        ),
         observed(
             "Fig. 12: the most robust genotypes of y favour !y over TRUE",
             "yes",
@@ -170,7 +175,7 @@ def paths(chapter: Chapter, atlas: gp.Atlas, climbs: gp.Walks) -> None:
 def beyond(chapter: Chapter, atlas: gp.Atlas, walks: gp.Walks, climbs: gp.Walks, threads: int | None) -> None:
     section = chapter.section(
         "Beyond the paper: exact waiting times",
-        "The chain over phenotypes forgets which genotype a walk stands on, and so arrives too early. Solving the "
+        "The chain over phenotypes forgets which genotype a walk stands on, and mostly arrives too early. Solving the "
         "walk's equations over all genotypes gives the true mean, which the paper could only sample.",
     )
     with section.figure("theory", "The chain over phenotypes against simulation, for every pair.", 1, 2) as (a, b):

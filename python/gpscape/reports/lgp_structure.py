@@ -134,7 +134,7 @@ def fitness(chapter: Chapter, atlas: gp.Atlas, seed: int) -> None:
         "Fitness is the Hamming distance to a target. Fits pool the five fitness values of each of the "
         f"{len(targets)} distinct targets. The paper pools 11 and does not say which, nor on what scales it "
         "correlates the data that it does not show: both can move an R². Here size is on a logarithmic scale, and "
-        "so is the other measure where it is a size, or an accessibility that is never zero.",
+        "so is the other measure where it is a size or an accessibility; accessibilities of zero are left out.",
     )
     free, climbing = ([atlas.fitness(target=name, deleterious=flag) for name in targets] for flag in (True, False))
     for name, deleterious, links in (("6", True, "with"), ("8", False, "without")):
@@ -157,24 +157,25 @@ def fitness(chapter: Chapter, atlas: gp.Atlas, seed: int) -> None:
                     label = f"Fitness {measure}"
                     plots.relation(levels["size"], levels[measure], xlabel="Size", ylabel=label, fit=fit, ax=ax)
 
-    def pooled(networks: list[gp.FitnessNetwork], measure: str, kind: str = "logarithmic") -> gp.Fit:
-        levels = pl.concat(network.levels for network in networks)
-        return gp.fit(levels["size"], levels[measure], kind=kind, seed=seed)
+    def against_size(table: pl.DataFrame, measure: str) -> gp.Fit:
+        power_law = measure.endswith(("size", "accessibility"))
+        table = table.filter(pl.col(measure) > 0) if power_law else table
+        return gp.fit(table["size"], table[measure], kind="power" if power_law else "logarithmic", seed=seed)
+
+    def pooled(networks: list[gp.FitnessNetwork], measure: str) -> gp.Fit:
+        return against_size(pl.concat(network.levels for network in networks), measure)
 
     def each(measure: str) -> list[gp.Fit]:
-        tables = [network.phenotypes for network in climbing]
-        return [gp.fit(table["size"], table[measure], kind="logarithmic", seed=seed) for table in tables]
+        return [against_size(network.phenotypes, measure) for network in climbing]
 
     note = "Exchanging x and y pairs up 8 of the 16 targets, which leaves 12."
     section.claims += [
         equal("Distinct fitness maps", 11, len(targets), note),
         equal("Fitness values", 5, max(network.levels.height for network in free)),
-        *correlation("Mean phenotype size against fitness size", pooled(free, "mean_size", "power"), 0.85),
-        *correlation("Mean phenotype accessibility against it", pooled(free, "mean_accessibility", "power"), 0.81),
+        *correlation("Mean phenotype size against fitness size", pooled(free, "mean_size"), 0.85),
+        *correlation("Mean phenotype accessibility against it", pooled(free, "mean_accessibility"), 0.81),
         *correlation("Fig. 7a: fitness diversity against size", pooled(free, "diversity"), 0.06, 0.03),
-        *correlation(
-            "Fig. 7b: fitness accessibility against size", pooled(free, "accessibility", "power"), 0.9, exponent=0.5
-        ),
+        *correlation("Fig. 7b: fitness accessibility against size", pooled(free, "accessibility"), 0.9, exponent=0.5),
         *_across_targets(
             "No deleterious: phenotype evolvability against size", each("evolvability"), 3.1e-5, 0.027, 0.55
         ),

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use crate::error::ensure;
 use crate::lanes::{LANES, Lanes};
 use crate::{Job, Letter, Result, Space};
 
@@ -31,7 +32,7 @@ pub trait Map: Sync {
 
     /// The blocks to classify in one call, to spread its fixed cost.
     fn batch(&self) -> usize {
-        2
+        4
     }
 }
 
@@ -91,11 +92,14 @@ pub(crate) struct FitnessCache<'a> {
 
 impl FitnessCache<'_> {
     #[inline(always)]
+    pub fn peek(&self, code: u32) -> f64 {
+        self.values.get(code as usize).copied().unwrap_or(f64::NAN)
+    }
+
+    #[inline(always)]
     pub fn get(&mut self, code: u32) -> Result<f64> {
-        match self.values.get(code as usize) {
-            Some(&value) if !value.is_nan() => Ok(value),
-            _ => self.fetch(code),
-        }
+        let value = self.peek(code);
+        if value.is_nan() { self.fetch(code) } else { Ok(value) }
     }
 
     #[cold]
@@ -107,6 +111,7 @@ impl FitnessCache<'_> {
         }
         if known[index].is_nan() {
             known[index] = (self.shared.ask)(code)?;
+            ensure!(!known[index].is_nan(), "a fitness must be a number");
         }
         self.values[index] = known[index];
         Ok(known[index])

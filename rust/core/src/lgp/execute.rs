@@ -8,7 +8,7 @@ use crate::lanes::{LANES, Lanes};
 use crate::{Job, Letter, Map, Result, Space, memory};
 
 impl LinearGp {
-    /// One word of each program's truth table. `inputs` has that word of each input; `registers` is scratch.
+    /// One word of each program's truth table. `inputs` has that word of each input; `registers` is scratch for two sets of them.
     #[inline(always)]
     fn execute<S: Simd>(
         &self,
@@ -18,6 +18,8 @@ impl LinearGp {
         registers: &mut [Lanes<Word>],
     ) -> Lanes<Word> {
         let zero = Lanes::splat(0);
+        // Writing in place would compile to masked stores, which the next load has to wait for.
+        let (mut registers, mut next) = registers.split_at_mut(self.registers);
         registers.fill(zero);
         for [result, left, operator, right] in loci.as_chunks::<LOCI_PER_INSTRUCTION>().0 {
             let (mut a, mut b) = (zero, zero);
@@ -29,21 +31,25 @@ impl LinearGp {
                 a = a.replace_where(simd, left, number, &Lanes::splat(input));
                 b = b.replace_where(simd, right, number, &Lanes::splat(input));
             }
-            let mut value = zero;
-            for (number, terms) in (0..).zip(&self.operators) {
-                let splat = |term| <S::u16s>::splat(simd, term);
-                let terms =
-                    Operator { product: splat(terms.product), sum: splat(terms.sum), constant: splat(terms.constant) };
-                let applied = Lanes::build(
-                    simd,
-                    #[inline(always)]
-                    |lane| terms.apply(a.part(simd, lane), b.part(simd, lane)),
-                );
-                value = value.replace_where(simd, operator, number, &applied);
+            let value = Lanes::build(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let (one, operator) = (<S::u16s>::splat(simd, 1), operator.part(simd, lane));
+                    macro_rules! term {
+                        ($term:ident) => {
+                            <S::u16s>::splat(simd, 0)
+                                - ((<S::u16s>::splat(simd, self.operators_having.$term) >> operator) & one)
+                        };
+                    }
+                    Operator { product: term!(product), sum: term!(sum), constant: term!(constant) }
+                        .apply(a.part(simd, lane), b.part(simd, lane))
+                },
+            );
+            for ((number, content), next) in (0..).zip(registers.iter()).zip(next.iter_mut()) {
+                *next = content.replace_where(simd, result, number, &value);
             }
-            for (number, content) in (0..).zip(registers.iter_mut()) {
-                *content = content.replace_where(simd, result, number, &value);
-            }
+            std::mem::swap(&mut registers, &mut next);
         }
         Lanes::build(
             simd,
@@ -63,7 +69,8 @@ impl LinearGp {
             "programs",
             programs.chunks(BATCH * loci).zip(tables.chunks_mut(BATCH * words)),
             |(programs, tables)| {
-                let (mut columns, mut registers) = (vec![Lanes::splat(0); loci], vec![Lanes::splat(0); self.registers]);
+                let (mut columns, mut registers) =
+                    (vec![Lanes::splat(0); loci], vec![Lanes::splat(0); 2 * self.registers]);
                 for (programs, tables) in programs.chunks(LANES * loci).zip(tables.chunks_mut(LANES * words)) {
                     job.check()?;
                     crate::map::transpose(programs, &mut columns);
@@ -89,7 +96,7 @@ impl Map for LinearGp {
     fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<u32>]) -> Result<()> {
         ensure!(self.words() == 1, "truth tables of {} inputs are too long to serve as codes", self.inputs);
         REGISTERS.with_borrow_mut(|registers| {
-            registers.resize(self.registers, Lanes::splat(0));
+            registers.resize(2 * self.registers, Lanes::splat(0));
             dispatch!(job.level, simd => for (loci, codes) in letters.chunks(self.space.loci()).zip(codes) {
                 let outputs = self.execute(simd, loci, &self.input_words[0], registers);
                 codes.iter_mut().zip(outputs.0).for_each(|(code, output)| *code = output.into());

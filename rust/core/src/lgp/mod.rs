@@ -50,6 +50,8 @@ pub struct LinearGp {
     inputs: usize,
     registers: usize,
     operators: Vec<Operator<Word>>,
+    /// For each term, one bit for each of the operators that has it.
+    operators_having: Operator<Word>,
     space: Space,
     /// For each word of a truth table, that word of each input.
     input_words: Vec<Vec<Word>>,
@@ -61,7 +63,16 @@ impl LinearGp {
         let operators = operators.iter().map(|name| Operator::parse(name)).collect::<Result<Vec<_>>>()?;
         let readable = registers + inputs;
         let space = Space::new([registers, readable, operators.len(), readable].repeat(length))?;
-        let mut lgp = Self { length, inputs, registers, operators, space, input_words: Vec::new() };
+        ensure!(operators.len() <= Operator::NAMED.len(), "each operator can be named once");
+        let having = |term: fn(&Operator<Word>) -> Word| {
+            operators.iter().rfold(0, |bits, operator| bits << 1 | term(operator) & 1)
+        };
+        let operators_having = Operator {
+            product: having(|terms| terms.product),
+            sum: having(|terms| terms.sum),
+            constant: having(|terms| terms.constant),
+        };
+        let mut lgp = Self { length, inputs, registers, operators, operators_having, space, input_words: Vec::new() };
         lgp.input_words =
             (0..lgp.words()).map(|word| (0..inputs).map(|input| lgp.input_word(input, word)).collect()).collect();
         Ok(lgp)

@@ -41,7 +41,37 @@ pub struct Lockstep<'a> {
     time: u64,
     current: Vec<Lanes<Letter>>,
     proposed: Vec<Lanes<Letter>>,
+    /// Takes turns with `current`: a write in place would compile to a masked store, which is slow to read back.
+    settled: Vec<Lanes<Letter>>,
     paths: PathCounts,
+}
+
+/// Of `lanes`, those whose new phenotype is worse than the old, and those where it is better than the target.
+#[inline(always)]
+fn compare(
+    fitness: &mut FitnessCache,
+    lanes: u64,
+    new: &Lanes<u32>,
+    old: &Lanes<u32>,
+    target: u32,
+) -> Result<(u64, u64)> {
+    let goal = fitness.get(target)?;
+    loop {
+        let (mut worse, mut overshot, mut missing) = (0, 0, false);
+        for lane in ones(lanes) {
+            let (new, old) = (fitness.peek(new[lane]), fitness.peek(old[lane]));
+            worse |= u64::from(new < old) << lane;
+            overshot |= u64::from(new > goal) << lane;
+            missing |= new.is_nan() | old.is_nan();
+        }
+        if !missing {
+            return Ok((worse, overshot));
+        }
+        for lane in ones(lanes) {
+            fitness.get(new[lane])?;
+            fitness.get(old[lane])?;
+        }
+    }
 }
 
 impl<'a> Lockstep<'a> {
@@ -56,6 +86,7 @@ impl<'a> Lockstep<'a> {
             time: 0,
             current: Vec::new(),
             proposed: Vec::new(),
+            settled: Vec::new(),
             paths: PathCounts::default(),
         }
     }
@@ -66,7 +97,7 @@ impl<'a> Lockstep<'a> {
 
     /// Starts the next walk that has any steps to take in `lane`, or leaves the lane idle.
     #[inline(always)]
-    fn launch(&mut self, block: &mut Block, index: usize, lane: usize) -> Result<()> {
+    fn launch(&mut self, block: &mut Block, index: usize, lane: usize) {
         let (plan, loci) = (self.plan, self.plan.map.space().loci());
         block.walking &= !(1 << lane);
         block.accepted &= !(1 << lane);
@@ -97,7 +128,6 @@ impl<'a> Lockstep<'a> {
             block.walking |= 1 << lane;
             break;
         }
-        Ok(())
     }
 
     #[inline(always)]
@@ -117,17 +147,18 @@ impl<'a> Lockstep<'a> {
     fn propose<S: Simd>(&mut self, simd: S, block: &mut Block, index: usize) {
         let space = self.plan.map.space();
         let columns = index * space.loci()..(index + 1) * space.loci();
-        let (current, proposed) = (&mut self.current[columns.clone()], &mut self.proposed[columns]);
+        let (current, settled) = (&self.current[columns.clone()], &mut self.settled[columns.clone()]);
+        let (proposed, accepted) = (&mut self.proposed[columns], block.accepted);
         // Counts down through the loci: the mutation falls where it is below the number of other letters.
         let mut mutation = block.streams.below(self.plan.mutations);
-        for ((current, proposed), &radix) in current.iter_mut().zip(proposed).zip(space.radices()) {
+        for (((current, settled), proposed), &radix) in current.iter().zip(settled).zip(proposed).zip(space.radices()) {
             let others = radix as Letter - 1;
             for lane in Lanes::<Letter>::parts(simd) {
-                let accepted = Mask::<Letter, S>::from_bitmask(simd, block.accepted >> lane);
+                let accepted = Mask::<Letter, S>::from_bitmask(simd, accepted >> lane);
                 let own = accepted.select(proposed.part(simd, lane), current.part(simd, lane));
                 let choice = mutation.part(simd, lane);
                 let other = choice.simd_ge(own).select(choice + 1, choice);
-                current.set_part::<S>(lane, own);
+                settled.set_part::<S>(lane, own);
                 proposed.set_part::<S>(lane, choice.simd_lt(others).select(other, own));
                 mutation.set_part::<S>(lane, choice - others);
             }
@@ -138,22 +169,11 @@ impl<'a> Lockstep<'a> {
     fn judge<S: Simd>(&mut self, simd: S, block: &mut Block, index: usize, codes: &Lanes<u32>) -> Result<()> {
         let viable = block.walking & !codes.equal(simd, &Lanes::splat(UNDEFINED));
         let mut changed = viable & !codes.equal(simd, &block.phenotypes);
-        let (mut worse, mut overshot) = (0, 0);
-        if let Some(fitness) = &mut self.fitness {
-            let goal = fitness.get(self.target.code)?;
-            let mut best = goal;
-            for lane in ones(changed) {
-                let new = fitness.get(codes[lane])?;
-                worse |= u64::from(new < fitness.get(block.phenotypes[lane])?) << lane;
-                best = if new > best { new } else { best };
-            }
-            // A climb that has passed the target's fitness can never come back down to it.
-            if best > goal {
-                for lane in ones(changed) {
-                    overshot |= u64::from(fitness.get(codes[lane])? > goal) << lane;
-                }
-            }
-        }
+        // A climb that has passed the target's fitness can never come back down to it.
+        let (worse, overshot) = match &mut self.fitness {
+            Some(fitness) => compare(fitness, changed, codes, &block.phenotypes, self.target.code)?,
+            None => (0, 0),
+        };
         changed &= !worse;
         block.accepted = viable & !worse;
         block.phenotypes = Lanes::select(simd, changed, codes, &block.phenotypes);
@@ -176,7 +196,7 @@ impl<'a> Lockstep<'a> {
             if arrived >> lane & 1 == 1 {
                 self.arrive(block, lane);
             }
-            self.launch(block, index, lane)?;
+            self.launch(block, index, lane);
         }
         Ok(())
     }
@@ -187,7 +207,7 @@ impl<'a> Lockstep<'a> {
         self.steps.fill(UNFINISHED);
         let count = plan.map.batch().min(self.steps.len().div_ceil(LANES));
         self.current = vec![Lanes::splat(0); count * loci];
-        self.proposed = self.current.clone();
+        (self.proposed, self.settled) = (self.current.clone(), self.current.clone());
         let mut codes = vec![Lanes::splat(0); count];
         let mut blocks = Vec::new();
         for index in 0..count {
@@ -203,7 +223,7 @@ impl<'a> Lockstep<'a> {
                 paths: vec![0; LANES * self.path_room()],
                 path_lens: [0; LANES],
             };
-            (0..LANES).try_for_each(|lane| self.launch(&mut block, index, lane))?;
+            (0..LANES).for_each(|lane| self.launch(&mut block, index, lane));
             blocks.push(block);
         }
         while let Some(last) = blocks.iter().rposition(|block| block.walking != 0) {
@@ -213,6 +233,7 @@ impl<'a> Lockstep<'a> {
             for (index, block) in blocks.iter_mut().enumerate() {
                 self.propose(simd, block, index);
             }
+            std::mem::swap(&mut self.current, &mut self.settled);
             plan.map.classify(job, &self.proposed[..blocks.len() * loci], &mut codes[..blocks.len()])?;
             for (index, block) in blocks.iter_mut().enumerate() {
                 self.judge(simd, block, index, &codes[index])?;
