@@ -10,7 +10,9 @@ from harness import GPSCAPE, SCRATCH, Row, census_in_c, compiled, run, timed
 
 EXACT = (
     "import time, gpscape as gp; atlas = gp.census(gp.LinearGP()); begin = time.perf_counter(); "
-    "gp.exact_waiting_times(atlas, 'x XOR y'); print(time.perf_counter() - begin)"
+    "gp.exact_waiting_times(atlas, 'x XOR y'); print(time.perf_counter() - begin); "
+    # The peak that the system reports for a child starts from its parent's.
+    "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 )
 
 
@@ -50,8 +52,8 @@ def rows() -> Iterator[Row]:
             1,
         )
 
-    seconds, memory = run(sys.executable, "-c", EXACT)
-    yield Row("Exact waiting times to one target", "the census in C", float(seconds), census_in_c()[0], "s", 2)
-    yield Row("Exact waiting times, peak memory", "limit", memory, 6, "GB", 1)
+    seconds, kibibytes = map(float, run(sys.executable, "-c", EXACT)[0].split())
+    yield Row("Exact waiting times to one target", "the census in C", seconds, census_in_c()[0], "s", 2)
+    yield Row("Exact waiting times, peak memory", "limit", kibibytes * 1024 / 1e9, 6, "GB", 1)
     seconds, _ = timed(lambda: run(*GPSCAPE, "reproduce", "lgp", "--out", SCRATCH), repeats=1)
     yield Row("`reproduce lgp`", "the census in C", seconds, census_in_c()[0], "s", 1)

@@ -3,6 +3,11 @@ from ._core import InputError as InputError
 from ._core import TooLargeError as TooLargeError
 from .atlas import Atlas as Atlas
 from .atlas import census as census
+from .epochal.dynamics import Epoch as Epoch
+from .epochal.dynamics import StatisticalDynamics as StatisticalDynamics
+from .epochal.evolution import Evolution as Evolution
+from .epochal.ga import evolve as evolve
+from .epochal.multinomial import MultinomialRuns as MultinomialRuns
 from .exact import exact_waiting_times as exact_waiting_times
 from .exact import mutational_bias as mutational_bias
 from .fitness import FitnessNetwork as FitnessNetwork
@@ -11,7 +16,10 @@ from .fits import fit as fit
 from .maps.array import ArrayMap as ArrayMap
 from .maps.base import Map as Map
 from .maps.function import FunctionMap as FunctionMap
+from .maps.labyrinth import Labyrinth as Labyrinth
+from .maps.labyrinth import RoyalStaircase as RoyalStaircase
 from .maps.lgp import LinearGP as LinearGP
+from .maps.royal_road import RoyalRoad as RoyalRoad
 from .markov import MarkovChain as MarkovChain
 from .neutral import NeutralWalks as NeutralWalks
 from .neutral import neutral_walk as neutral_walk

@@ -8,6 +8,7 @@ __all__ = [
     "MAX_ALPHABET",
     "UNDEFINED",
     "VERSION",
+    "BitMap",
     "Callback",
     "Census",
     "InputError",
@@ -16,6 +17,7 @@ __all__ = [
     "Table",
     "TooLargeError",
     "available_memory",
+    "evolve",
     "instruction_sets",
     "walk",
 ]
@@ -78,8 +80,25 @@ class LinearGp:
 class Callback:
     def __new__(cls, radices: Sequence[int], function: Callable[[_U16], _U32]) -> Self: ...
 
-_Map: TypeAlias = Table | LinearGp | Callback
+@final
+class BitMap:
+    @staticmethod
+    def royal_road(bits: int, block_length: int) -> BitMap: ...
+    @staticmethod
+    def labyrinth(bits: int, nodes: Sequence[tuple[int, Sequence[tuple[int, bool]], int]]) -> BitMap: ...
+    def classify(self, job: Job, genotypes: _U16) -> _U32: ...
+    def tabulate(self, job: Job, phenotypes: int) -> Table: ...
 
+_Map: TypeAlias = Table | LinearGp | BitMap | Callback
+
+def evolve(
+    job: Job,
+    map: _Map,
+    fitness: Callable[[int], float],
+    founders: _U16,
+    settings: dict[str, Any],
+    runs: tuple[int, int],
+) -> list[_Columns]: ...
 def walk(
     job: Job,
     map: _Map,

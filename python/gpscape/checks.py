@@ -4,6 +4,7 @@ import operator
 import secrets
 from collections.abc import Sequence
 from decimal import Decimal
+from numbers import Real
 
 from gpscape import _core
 from gpscape._core import InputError, TooLargeError
@@ -28,6 +29,12 @@ def whole(name: str, value: int, least: int = 1, most: int = 2**63 - 1) -> int:
     if number > most:
         raise InputError(f"{name} must be at most {most:,}, not {number:,}")
     return number
+
+
+def probability(name: str, value: float) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{name} must be from 0 to 1, not {value!r}")
+    return float(value)
 
 
 def seed_or_new(seed: int | None) -> int:

@@ -45,8 +45,8 @@ class Scores:
 
     @classmethod
     def of(cls, map: Map, phenotypes: pl.Series, target: Phenotype | None, fitness: FitnessValues | None) -> "Scores":
-        """The user's values where there are any, and otherwise the distances to `target`."""
-        if fitness is not None:
+        """The user's values or the map's own where there are any, and otherwise the distances to `target`."""
+        if (fitness := map.fitness if fitness is None else fitness) is not None:
             return cls(np.array([fitness_of(name, fitness) for name in phenotypes]), lower_is_better=False)
         if target is None:
             raise InputError("give a target phenotype, or a fitness for each phenotype")

@@ -92,9 +92,10 @@ def _given(map: Map, evaluator: Evaluator, genotypes: Genotypes, seed: int) -> _
 
 
 def _merit(map: Map, evaluator: Evaluator, target: Phenotype, fitness: FitnessValues | None) -> Callable[[int], float]:
-    if fitness is None:
+    values = map.fitness if fitness is None else fitness
+    if values is None:
         return lambda code: -map.distance(evaluator.phenotypes[code], target)
-    return lambda code: fitness_of(evaluator.phenotypes[code], fitness)
+    return lambda code: fitness_of(evaluator.phenotypes[code], values)
 
 
 def _statistics(steps: NDArray[np.int64], max_steps: int) -> dict[str, Any]:
@@ -140,8 +141,8 @@ def walk(
     """Runs `walks` walks from each source to each target; by default, between all pairs of phenotypes.
 
     Walks start uniformly in their source, or at `genotypes` in turn, which needs no census and so works in
-    a space of any size. A hill climb accepts equal or better mutants, by their distance to the target or by
-    `fitness`. `exact` adds the true mean of the random walk.
+    a space of any size. A hill climb accepts equal or better mutants, by `fitness`, by the map's own or by their
+    distance to the target. `exact` adds the true mean of the random walk.
     """
     check_climb(hill_climb, fitness)
     walks, max_steps = checks.whole("walks", walks, 1, 2**40), checks.whole("max_steps", max_steps, 1, 2**62)

@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.add_typer(map_command(census.census), name="census")
 app.add_typer(map_command(simulate.walk), name="walk")
+app.add_typer(map_command(simulate.evolve), name="evolve")
 app.command()(reproduce.reproduce)
 
 

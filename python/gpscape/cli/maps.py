@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -20,7 +21,31 @@ def _lgp(
     return gp.LinearGP(length=length, inputs=inputs, registers=registers, operators=operators)
 
 
-_MAPS: dict[str, Callable[..., Any]] = {"lgp": _lgp}
+Blocks = Annotated[int, Option(help="Blocks in a genotype.")]
+BlockLength = Annotated[int, Option(help="Bits in a block.")]
+
+
+def _royal_road(blocks: Blocks = 3, block_length: BlockLength = 10) -> Any:
+    """Blocks of ones that count in any order."""
+    return gp.RoyalRoad(blocks=blocks, block_length=block_length)
+
+
+def _royal_staircase(blocks: Blocks = 3, block_length: BlockLength = 10) -> Any:
+    """Blocks of ones that count from the left."""
+    return gp.RoyalStaircase(blocks=blocks, block_length=block_length)
+
+
+def _labyrinth(file: Annotated[Path | None, typer.Argument(help="A TOML file.")] = None) -> Any:
+    """A Terraced Labyrinth; without a file, the paper's example."""
+    return gp.Labyrinth.read(file) if file else gp.Labyrinth.example()
+
+
+_MAPS: dict[str, Callable[..., Any]] = {
+    "lgp": _lgp,
+    "royal-road": _royal_road,
+    "royal-staircase": _royal_staircase,
+    "labyrinth": _labyrinth,
+}
 
 
 def _joined(build: Callable[..., Any], job: Callable[..., None]) -> Callable[..., None]:

@@ -10,7 +10,7 @@ from gpscape.cli.options import Out, Seed, Threads
 
 
 def reproduce(
-    paper: Annotated[Literal["lgp"], typer.Argument(help="The paper to recompute.")],
+    paper: Annotated[Literal["lgp", "epochal", "all"], typer.Argument(help="The paper to recompute.")],
     out: Out = Path("gpscape-report"),
     seed: Seed = None,
     threads: Threads = None,
@@ -21,7 +21,7 @@ def reproduce(
 
     seed, folder = checks.seed_or_new(seed), out or Path()
     chapters = []
-    for key in [paper]:
+    for key in ["lgp", "epochal"] if paper == "all" else [paper]:
         chapter = importlib.import_module(f"gpscape.reports.{key}").chapter(seed, threads)
         held = sum(claim.holds for claim in chapter.claims)
         print(f"{chapter.title}: {held} of {len(chapter.claims)} claims hold", flush=True)

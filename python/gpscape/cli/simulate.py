@@ -25,8 +25,8 @@ def walk(
 
     result = gp.walk(
         map,
-        source=source,
-        target=target,
+        source=None if source is None else map.phenotype_named(source),
+        target=None if target is None else map.phenotype_named(target),
         walks=walks,
         hill_climb=hill_climb,
         max_steps=max_steps,
@@ -38,3 +38,34 @@ def walk(
     if out:
         paths = result.paths.with_columns(pl.col("path").cast(pl.List(pl.String)).list.join(" > "))
         write(out, result, {"waiting_times": result.waiting_times, "paths": paths})
+
+
+def evolve(
+    map: "gp.Map",
+    population: Annotated[int, Option(help="Individuals in a generation.")],
+    mutation_rate: Annotated[float, Option(help="The probability that a locus mutates.")],
+    runs: Annotated[int, Option(help="Independent runs.")] = 1,
+    generations: Annotated[int | None, Option(help="[default: until the optimum, 100,000 at most]")] = None,
+    target: Annotated[str | None, Option(help="Make fitness the match with this phenotype.")] = None,
+    tournament: Annotated[int | None, Option(help="Select by tournaments of this size.")] = None,
+    crossover: Annotated[float, Option(help="The share of offspring with two parents.")] = 0.0,
+    out: Out = None,
+    seed: Seed = None,
+    threads: Threads = None,
+) -> None:
+    """Run the genetic algorithm."""
+    result = gp.evolve(
+        map,
+        population=population,
+        mutation_rate=mutation_rate,
+        runs=runs,
+        generations=generations,
+        target=None if target is None else map.phenotype_named(target),
+        tournament=tournament,
+        crossover=crossover,
+        seed=seed,
+        threads=threads,
+    )
+    print(result)
+    if out:
+        write(out, result, {name: getattr(result, name) for name in ("runs", "sightings", "history")})

@@ -1,7 +1,7 @@
 """What every genotype-phenotype map offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, overload
 
@@ -29,6 +29,8 @@ class Map(ABC):
     """Gives each genotype of a space a phenotype, or leaves it undefined."""
 
     space: Space
+    fitness: Mapping[Phenotype, float] | None = None
+    """The fitness of each phenotype, if the map has one of its own."""
 
     @property
     @abstractmethod
@@ -89,6 +91,13 @@ class Map(ABC):
                 "give a fitness for each phenotype instead"
             )
         return sum(one != other for one, other in zip(phenotype, target, strict=True))
+
+    def greatest_distance(self, target: Phenotype) -> float:
+        return len(str(target))
+
+    def phenotype_named(self, text: str) -> Phenotype:
+        """The phenotype that prints as `text`."""
+        return {str(name): name for name in self.fitness or ()}.get(text, text)
 
     def _check_target(self, target: Phenotype, occurring: pl.Series) -> None:
         if target not in (names := occurring.to_list()):

@@ -12,7 +12,7 @@ from gpscape import _core, checks
 from gpscape.arrays import Codes, Letters, Phenotype
 from gpscape.space import Space
 
-Native: TypeAlias = _core.Table | _core.LinearGp | _core.Callback
+Native: TypeAlias = _core.Table | _core.LinearGp | _core.BitMap | _core.Callback
 
 
 class Evaluator:

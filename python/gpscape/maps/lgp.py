@@ -102,6 +102,9 @@ class LinearGP(Map):
         """The rows in which two truth tables differ."""
         return super().distance(self.truth_table(phenotype), self.truth_table(target))
 
+    def greatest_distance(self, target: Phenotype) -> float:
+        return len(self.truth_table(target))
+
     def _check_target(self, target: Phenotype, occurring: pl.Series) -> None:
         self.truth_table(target)
 

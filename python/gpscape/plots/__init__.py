@@ -2,19 +2,25 @@
 
 from gpscape.plots.genotypes import distribution, joint_distribution, pair_distance, pair_diversity
 from gpscape.plots.networks import fitness_network, phenotype_network
+from gpscape.plots.populations import fitness_history, flow, labyrinth_tree, sampling_lattice, simplex_path
 from gpscape.plots.relations import fitted_line, relation
 from gpscape.plots.walks import mutational_bias, theory_against_walks, visit_frequency
 
 __all__ = [
     "distribution",
+    "fitness_history",
     "fitness_network",
     "fitted_line",
+    "flow",
     "joint_distribution",
+    "labyrinth_tree",
     "mutational_bias",
     "pair_distance",
     "pair_diversity",
     "phenotype_network",
     "relation",
+    "sampling_lattice",
+    "simplex_path",
     "theory_against_walks",
     "visit_frequency",
 ]

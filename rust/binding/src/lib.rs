@@ -1,6 +1,8 @@
 //! The private module `gpscape._core`. It converts and calls; the engine computes.
 
+mod bits;
 mod census;
+mod evolve;
 mod job;
 mod lgp;
 mod map;
@@ -15,7 +17,9 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
+        bits::BitMap,
         census::Census,
+        evolve::evolve,
         job::{InputError, Job, TooLargeError},
         lgp::LinearGp,
         map::Callback,

@@ -4,6 +4,7 @@ use gpscape_core::{Error, External, Map, Space};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use crate::bits::BitMap;
 use crate::job::raise;
 use crate::lgp::LinearGp;
 use crate::table::{Table, matrix};
@@ -39,6 +40,7 @@ impl Callback {
 pub enum AnyMap {
     Table(Py<Table>),
     LinearGp(Py<LinearGp>),
+    BitMap(Py<BitMap>),
     Callback(Py<Callback>),
 }
 
@@ -47,6 +49,7 @@ impl AnyMap {
         match self {
             Self::Table(table) => &table.get().0,
             Self::LinearGp(lgp) => &lgp.get().0,
+            Self::BitMap(bits) => &bits.get().0,
             Self::Callback(callback) => &*callback.get().0,
         }
     }

@@ -1,15 +1,18 @@
 //! The engine of gpscape: everything that touches each genotype or each step.
 
+pub mod bits;
 mod bitset;
 mod buffer;
 pub mod census;
 mod error;
+pub mod evolve;
 pub mod graph;
 mod job;
 mod lanes;
 pub mod lgp;
 mod map;
 mod memory;
+mod packing;
 mod random;
 mod space;
 mod table;
@@ -20,5 +23,6 @@ pub use error::{Error, Result};
 pub use job::{Job, Progress, instruction_sets};
 pub use map::{External, Fitness, Map};
 pub use memory::available_memory;
+pub use packing::Packing;
 pub use space::{Letter, MAX_ALPHABET, Space};
 pub use table::{Table, UNDEFINED};

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::error::ensure;
 use crate::lanes::{LANES, Lanes};
-use crate::{Job, Letter, Result, Space};
+use crate::{Job, Letter, Packing, Result, Space};
 
 /// Gives genotypes the codes of their phenotypes, or `UNDEFINED`.
 pub trait Map: Sync {
@@ -28,6 +28,21 @@ pub trait Map: Sync {
             Ok(codes.iter().flat_map(|block| block.0).take(genotypes.len() / loci).collect::<Vec<_>>())
         })?;
         Ok(parts.concat())
+    }
+
+    /// The codes of packed genotypes that lie one after another.
+    fn classify_packed(&self, job: &Job, packing: &Packing, genotypes: &[u64], codes: &mut [u32]) -> Result<()> {
+        let mut columns = vec![Lanes::splat(0); packing.fields.len()];
+        for (genotypes, codes) in genotypes.chunks(LANES * packing.words).zip(codes.chunks_mut(LANES)) {
+            for (column, field) in columns.iter_mut().zip(&packing.fields) {
+                let letters = genotypes.chunks_exact(packing.words).map(|genotype| field.get(genotype) as Letter);
+                column.iter_mut().zip(letters).for_each(|(lane, letter)| *lane = letter);
+            }
+            let mut block = [Lanes::splat(0)];
+            self.classify(job, &columns, &mut block)?;
+            codes.copy_from_slice(&block[0][..codes.len()]);
+        }
+        Ok(())
     }
 
     /// The blocks to classify in one call, to spread its fixed cost.
@@ -59,6 +74,13 @@ impl<F: Fn(Vec<Letter>) -> Result<Vec<u32>> + Sync> Map for External<F> {
         let rows = blocks.flat_map(|loci| (0..LANES).flat_map(move |lane| loci.iter().map(move |locus| locus[lane])));
         let found = (self.function)(rows.collect())?;
         codes.iter_mut().zip(found.chunks_exact(LANES)).for_each(|(block, found)| *block = Lanes::load(found));
+        Ok(())
+    }
+
+    fn classify_packed(&self, _: &Job, packing: &Packing, genotypes: &[u64], codes: &mut [u32]) -> Result<()> {
+        let found =
+            (self.function)(genotypes.chunks(packing.words).flat_map(|genotype| packing.unpack(genotype)).collect())?;
+        codes.iter_mut().zip(found).for_each(|(code, found)| *code = found);
         Ok(())
     }
 

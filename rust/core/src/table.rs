@@ -172,13 +172,20 @@ impl Map for Table {
     }
 
     fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<u32>]) -> Result<()> {
-        for (loci, codes) in letters.chunks(self.loci()).zip(codes) {
-            let indices = dispatch!(job.level, _simd => self.graph.locate(loci));
-            with_cells!(&self.cells, cells => {
-                let cells = &cells[..];
-                codes.iter_mut().zip(indices).for_each(|(code, index)| *code = code_of(cells[index]));
-            });
-        }
+        const AT_ONCE: usize = 4;
+        with_cells!(&self.cells, cells => dispatch!(job.level, _simd => {
+            for (letters, codes) in letters.chunks(AT_ONCE * self.loci()).zip(codes.chunks_mut(AT_ONCE)) {
+                // All lines are asked for before the first is read, so that the misses overlap.
+                let (mut indices, view, cells) = ([[0; LANES]; AT_ONCE], cells.view(&self.graph), &cells[..]);
+                for (indices, loci) in indices.iter_mut().zip(letters.chunks(self.loci())) {
+                    *indices = self.graph.locate(loci);
+                    indices.iter().for_each(|&index| view.prefetch_one(index));
+                }
+                for (codes, indices) in codes.iter_mut().zip(&indices) {
+                    codes.iter_mut().zip(indices).for_each(|(code, &index)| *code = code_of(cells[index]));
+                }
+            }
+        }));
         Ok(())
     }
 }

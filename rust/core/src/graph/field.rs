@@ -79,12 +79,17 @@ impl<T: Copy> View<'_, T> {
     #[inline(always)]
     pub(super) fn prefetch(self, start: isize) {
         for line in 0..size_of::<T>() {
-            let _address = self.first.wrapping_offset(start).cast::<i8>().wrapping_add(64 * line);
-            // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
-            #[cfg(target_arch = "x86_64")]
-            unsafe {
-                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address)
-            }
+            self.prefetch_one((start as usize).wrapping_add(line * LANES / size_of::<T>()));
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_one(self, index: usize) {
+        let _address = self.first.wrapping_add(index).cast::<i8>();
+        // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address)
         }
     }
 }

@@ -1,0 +1,170 @@
+"""The records of a genetic algorithm's runs, and what follows from them."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gpscape import _core, checks
+from gpscape._core import InputError
+from gpscape.arrays import Integers, Letters, Phenotype
+from gpscape.maps.base import Map
+from gpscape.maps.labyrinth import Labyrinth
+from gpscape.results import Result
+
+
+def waiting_time(first_optimum: pl.Series) -> pl.DataFrame:
+    """The mean generation of arrival. It is unknown, and null, if any run did not arrive."""
+    known, times = not first_optimum.has_nulls(), pl.col("first_optimum")
+    return first_optimum.to_frame("first_optimum").select(
+        runs=pl.len().cast(pl.Int64),
+        unfinished=times.null_count().cast(pl.Int64),
+        mean=pl.when(known).then(times.mean()),
+        standard_error=pl.when(known).then(times.std() / pl.len().sqrt()),
+    )
+
+
+class Evolution(Result):
+    """The result of `evolve`. Undefined genotypes appear with a null phenotype."""
+
+    def __init__(
+        self,
+        map: Map,
+        phenotypes: Sequence[Phenotype],
+        parts: list[dict[str, Any]],
+        optimum: float | None,
+        provenance: dict[str, Any],
+        replay: Callable[[int], Letters],
+    ) -> None:
+        self.map, self.optimum, self.provenance = map, optimum, provenance
+        self._names = pl.Series(phenotypes, dtype=None if phenotypes else pl.String)
+        self._parts, self._replay = parts, replay
+
+    def _column(self, name: str) -> Integers:
+        column = np.concatenate([part[name] for part in self._parts])
+        return column.astype(np.int64) if column.dtype in (np.uint64, np.uint32) else column
+
+    def _named(self, column: str) -> pl.Series:
+        return self._names.gather(pl.Series(self._column(column)).replace(_core.UNDEFINED, None))
+
+    def _run_of(self, rows: str) -> Integers:
+        return np.repeat(np.arange(self.provenance["runs"]), self._column(rows))
+
+    @cached_property
+    def history(self) -> pl.DataFrame:
+        """Mean and best fitness at each recorded generation. `best` is the fittest phenotype, null in a tie."""
+        columns = {name: self._column(name) for name in ("generation", "mean_fitness", "best_fitness")}
+        return pl.DataFrame({"run": self._run_of("history_rows"), **columns, "best": self._named("best")})
+
+    @cached_property
+    def shares(self) -> pl.DataFrame:
+        """The share of each phenotype that is present, at each recorded generation."""
+        rows = np.repeat(np.arange(self.history.height), self._column("classes"))
+        share = self._column("share_count") / self.provenance["population"]
+        return self.history.select("run", "generation")[rows].with_columns(
+            phenotype=self._named("share_code"), share=share
+        )
+
+    @cached_property
+    def sightings(self) -> pl.DataFrame:
+        """When each run first had each phenotype, and when that first held more than half of it. Never thinned."""
+        columns = {name: self._column(name) for name in ("fitness", "first_seen", "first_majority")}
+        table = pl.DataFrame({"run": self._run_of("sighting_rows"), "phenotype": self._named("sighted"), **columns})
+        return table.with_columns(pl.col("first_majority").replace(-1, None))
+
+    @cached_property
+    def innovations(self) -> pl.DataFrame:
+        """The sightings after generation 0 that were fitter than all before them."""
+        record = pl.col("fitness").cum_max().shift().over("run")
+        ordered = self.sightings.sort(
+            "run", "first_seen", "fitness", descending=[False, False, True], maintain_order=True
+        )
+        return ordered.filter(pl.col("fitness") > record)
+
+    @cached_property
+    def runs(self) -> pl.DataFrame:
+        """Each run's `first_optimum`, null if it was not reached. In a labyrinth, `leaf` first held a majority."""
+        table = pl.DataFrame({"run": np.arange(self.provenance["runs"]), "generations": self._column("generations")})
+        optimal = pl.col("fitness") >= (np.inf if self.optimum is None else self.optimum)
+        found = [
+            pl.col("first_seen").filter(optimal).min().alias("first_optimum"),
+            pl.max("fitness").alias("best_fitness"),
+        ]
+        if isinstance(self.map, Labyrinth):
+            frozen = pl.col("phenotype").is_in(self.map.leaves) & pl.col("first_majority").is_not_null()
+            found.append(
+                pl.col("phenotype")
+                .filter(frozen)
+                .sort_by(pl.col("first_majority").filter(frozen))
+                .first()
+                .alias("leaf")
+            )
+        table = table.join(self.sightings.group_by("run").agg(found), on="run", maintain_order="left")
+        return table.select("run", "first_optimum", pl.exclude("run", "first_optimum"))
+
+    @property
+    def waiting_time(self) -> pl.DataFrame:
+        """The mean generation at which the optimum was first seen, and the runs that did not see it."""
+        return waiting_time(self.runs["first_optimum"])
+
+    @property
+    def frozen_accidents(self) -> pl.DataFrame:
+        """The share of runs that froze in each leaf of a labyrinth. Null is no leaf."""
+        if "leaf" not in self.runs.columns:
+            raise InputError("only a labyrinth has leaves to freeze in")
+        share, runs = pl.len() / self.runs.height, self.runs.height
+        error = (share * (1 - share) / runs).sqrt()
+        return (
+            self.runs.group_by("leaf").agg(runs=pl.len().cast(pl.Int64), share=share, standard_error=error).sort("leaf")
+        )
+
+    def epochs(self, *, settle: int = 50) -> pl.DataFrame:
+        """The stretches of more than `settle` generations with one fittest phenotype, as far as the history shows.
+
+        The mean and variance of the population's mean fitness leave out the first `settle` generations.
+        """
+        generation, stretch = pl.col("generation"), pl.struct("run", "best").rle_id().alias("stretch")
+        start = generation.first().over("stretch").alias("start")
+        return (
+            self.history.with_columns(stretch)
+            .with_columns(start)
+            .filter(pl.col("best").is_not_null(), generation >= pl.col("start") + checks.whole("settle", settle, 0))
+            .group_by("run", pl.col("best").alias("phenotype"), "start", maintain_order=True)
+            .agg(
+                end=generation.last(),
+                records=pl.len().cast(pl.Int64),
+                mean_fitness=pl.mean("mean_fitness"),
+                variance=pl.col("mean_fitness").var(ddof=0),
+            )
+        )
+
+    def epoch_means(self, *, settle: int = 50) -> pl.DataFrame:
+        """The epochs of each phenotype, pooled over all runs."""
+        weight = pl.col("records") / pl.sum("records")
+        mean = (weight * pl.col("mean_fitness")).sum()
+        variance = (weight * (pl.col("variance") + (pl.col("mean_fitness") - mean) ** 2)).sum()
+        pooled = (
+            self.epochs(settle=settle)
+            .group_by("phenotype")
+            .agg(pl.sum("records"), mean_fitness=mean, variance=variance)
+        )
+        return pooled.sort("phenotype")
+
+    def population(self, run: int = 0) -> pl.DataFrame:
+        """The last generation of a run. Beyond 16 million letters in all, a run is simulated again to get it."""
+        run = checks.whole("run", run, 0, self.provenance["runs"] - 1)
+        kept = self._column("letters").reshape(-1, self.provenance["population"], self.map.space.loci)
+        letters = kept[run] if run < len(kept) else self._replay(run).reshape(kept.shape[1:])
+        return pl.DataFrame([self.map.format(letters), self.map.evaluate(letters)])
+
+    def _summary(self) -> tuple[str, pl.DataFrame]:
+        text = "Genetic algorithm on {}: population {population:,}, mutation rate {mutation_rate:g}, seed {seed}"
+        text = text.format(repr(self.map), **self.provenance)
+        if self.optimum is None:
+            return text, self.runs
+        if "leaf" in self.runs.columns:
+            shares = self.frozen_accidents.select("leaf", "share").rows()[:12]
+            text += "\nFrozen in: " + "; ".join(f"{leaf or 'no leaf'} {share:.1%}" for leaf, share in shares)
+        return f"{text}\nGenerations until the optimum, fitness {self.optimum:g}, was first seen:", self.waiting_time

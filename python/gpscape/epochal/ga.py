@@ -1,0 +1,127 @@
+"""The genetic algorithm, on real genotypes of any map."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from gpscape import _core, checks, jobs
+from gpscape._core import InputError
+from gpscape.arrays import Letters, Phenotype
+from gpscape.atlas import Atlas, check_map
+from gpscape.epochal.evolution import Evolution
+from gpscape.fitness import FitnessValues, fitness_of
+from gpscape.maps.base import Genotypes, Map
+from gpscape.maps.evaluator import Evaluator, OpenEvaluator
+from gpscape.results import provenance
+
+GENERATION_LIMIT = 100_000
+_SHARES_KEPT = 8_000_000
+_LETTERS_KEPT = 1 << 24
+
+
+def _fitness(
+    map: Map, evaluator: Evaluator, fitness: FitnessValues | None, target: Phenotype | None
+) -> tuple[Callable[[int], float], float | None]:
+    """The fitness of each code, and the best there is if that is known."""
+    if fitness is not None and target is not None:
+        raise InputError("give either a target or a fitness for each phenotype, not both")
+    best = None
+    if target is not None:
+        evaluator.code(target)
+        best = map.greatest_distance(target)
+        fitness = lambda phenotype: map.greatest_distance(target) - map.distance(phenotype, target)  # noqa: E731
+    values = map.fitness if fitness is None else fitness
+    if values is None:
+        raise InputError(f"{type(map).__name__} has no fitness of its own; give a target phenotype or a fitness")
+
+    def checked(phenotype: Phenotype) -> float:
+        if (value := fitness_of(phenotype, values)) < 0:
+            raise InputError(f"the fitness of {phenotype!r} is {value:g}, and must not be negative; shift the values")
+        return value
+
+    listed = not isinstance(evaluator, OpenEvaluator)
+    if isinstance(values, Mapping):
+        known = set(evaluator.phenotypes)
+        best = max((checked(name) for name in values if name in known or not listed), default=None)
+    elif best is None and listed:
+        best = max((checked(name) for name in evaluator.phenotypes), default=None)
+    return lambda code: checked(evaluator.phenotypes[code]), best
+
+
+def evolve(
+    map: Map | Atlas,
+    *,
+    population: int,
+    mutation_rate: float,
+    generations: int | None = None,
+    runs: int = 1,
+    fitness: FitnessValues | None = None,
+    target: Phenotype | None = None,
+    tournament: int | None = None,
+    crossover: float = 0.0,
+    start: Genotypes | None = None,
+    stop_at: Phenotype | Sequence[Phenotype] | None = None,
+    stop_when: Literal["seen", "majority"] = "seen",
+    record_every: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> Evolution:
+    """Evolves populations in generations that do not overlap. Each locus mutates with `mutation_rate`.
+
+    Fitness is the map's own, the one given, or the number of places that match `target`; undefined has 0. Parents
+    are drawn in proportion to it, or win a `tournament` of that size. A share `crossover` of offspring has two
+    parents, cut at one point. Generation 0 is uniform in the space, or is `start`, or is drawn from it.
+
+    A run ends after `generations`, or when a phenotype of `stop_at` is first seen or first holds a majority. Without
+    either it stops so at the optimum, and at generation 100,000 at the latest. Unless `record_every` is given, the
+    history is thinned as needed to stay small.
+    """
+    written = map._tabulation if isinstance(map, Atlas) else None
+    map = map.map if isinstance(map, Atlas) else check_map(map)
+    evaluator = map._evaluator(written)
+    population, runs = checks.whole("population", population, 1, 2**32 - 1), checks.whole("runs", runs, 1, 10**9)
+    if stop_when not in ("seen", "majority"):
+        raise checks.unknown("value of stop_when", stop_when, ["seen", "majority"])
+    ask, optimum = _fitness(map, evaluator, fitness, target)
+    to_optimum = generations is None and stop_at is None
+    if to_optimum and optimum is None:
+        raise InputError("the best fitness of this map is not known; give generations or stop_at")
+    stops = [] if stop_at is None else [stop_at] if isinstance(stop_at, str | int | np.integer) else stop_at
+    founders: Letters = map.letters([] if start is None else start)
+    if start is not None and not len(founders):
+        raise InputError("start is an empty population; give at least one genotype, or leave it out")
+    limit = GENERATION_LIMIT if generations is None else checks.whole("generations", generations, 0, 2**53)
+    every = 1 if record_every is None else checks.whole("record_every", record_every, 1, 2**53)
+    rows = 4 if record_every is None or generations is None else limit // every + 2
+    checks.fits_in_memory(f"the records of {runs:,} runs", 100 * runs * rows, "ask for fewer runs or records")
+    shown = {
+        "population": population,
+        "mutation_rate": checks.probability("mutation_rate", mutation_rate),
+        "crossover": checks.probability("crossover", crossover),
+        "tournament": None if tournament is None else checks.whole("tournament", tournament, 1, 2**31),
+        "generations": limit,
+        "seed": checks.seed_or_new(seed),
+    }
+    settings: dict[str, Any] = shown | {
+        "stop_codes": [evaluator.code(phenotype) for phenotype in stops],
+        "stop_fitness": optimum if to_optimum else math.inf,
+        "stop_at_majority": stop_when == "majority",
+        "record_every": every,
+        "most_shares": _SHARES_KEPT // runs if record_every is None else 2**62,
+    }
+
+    def simulate(first: int, last: int, keep_below: int) -> list[dict[str, Any]]:
+        with jobs.running(threads) as job:
+            return _core.evolve(
+                job, evaluator.native, ask, founders, settings | {"keep_populations": keep_below}, (first, last)
+            )
+
+    parts = simulate(0, runs, max(_LETTERS_KEPT // (population * map.space.loci), runs == 1))
+    made_by = provenance(
+        map=map.provenance, runs=runs, target=target, stop_at=np.array(stops).tolist(), stop_when=stop_when, **shown
+    )
+    return Evolution(
+        map, evaluator.phenotypes, parts, optimum, made_by, lambda run: simulate(run, run + 1, run + 1)[0]["letters"]
+    )

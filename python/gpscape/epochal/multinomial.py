@@ -1,0 +1,26 @@
+"""The finite-population model of statistical dynamics (Eq. 3). It is theory, and not the genetic algorithm."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from gpscape.epochal.evolution import waiting_time
+from gpscape.results import Result
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MultinomialRuns(Result):
+    """Runs of a model that forgets the genotypes in each generation, and so finds portals too soon."""
+
+    runs: pl.DataFrame
+    """The generation at which each run first had an optimum; null if it did not."""
+    provenance: dict[str, Any]
+
+    @property
+    def waiting_time(self) -> pl.DataFrame:
+        return waiting_time(self.runs["first_optimum"])
+
+    def _summary(self) -> tuple[str, pl.DataFrame]:
+        text = "Multinomial model, which is faster than the genetic algorithm: population {population:,}, seed {seed}"
+        return text.format(**self.provenance), self.waiting_time

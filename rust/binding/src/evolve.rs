@@ -1,0 +1,39 @@
+use gpscape_core::Fitness;
+use gpscape_core::evolve::{Experiment, Settings};
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::columns;
+use crate::job::Job;
+use crate::map::{AnyMap, call_back};
+
+macro_rules! settings {
+    ($dict:expr; $($field:ident),+) => {
+        Settings { $($field: $dict.get_item(stringify!($field))?.extract()?),+ }
+    };
+}
+
+#[pyfunction]
+pub fn evolve<'py>(
+    py: Python<'py>,
+    job: &Job,
+    map: AnyMap,
+    fitness: Py<PyAny>,
+    founders: PyReadonlyArray2<u16>,
+    settings: Bound<'py, PyAny>,
+    runs: (usize, usize),
+) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let settings = settings!(settings; population, mutation_rate, crossover, tournament, generations, stop_codes,
+        stop_fitness, stop_at_majority, record_every, most_shares, keep_populations, seed);
+    let (founders, ask) = (founders.as_slice()?, |code: u32| call_back(|py| fitness.call1(py, (code,))?.extract(py)));
+    let shares = job
+        .run(py, |job| Experiment::new(map.get(), Fitness::new(&ask), founders, settings)?.run(job, runs.0..runs.1))?;
+    let convert = |records: gpscape_core::evolve::Records| {
+        Ok(
+            columns!(py, records; generations, history_rows, sighting_rows, generation, mean_fitness, best_fitness, best,
+            classes, share_code, share_count, sighted, fitness, first_seen, first_majority, letters),
+        )
+    };
+    shares.into_iter().map(convert).collect()
+}

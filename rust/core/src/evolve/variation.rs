@@ -1,0 +1,88 @@
+//! Mutation and crossover of packed genotypes.
+
+use rand::{Rng, RngExt};
+
+use crate::Packing;
+use crate::packing::BitField;
+use crate::random::Stream;
+
+/// A number below `bound` from 32 random bits, uniform to within `bound` parts in 2^32.
+#[inline(always)]
+pub fn below(bits: u64, bound: usize) -> usize {
+    (((bits & 0xffff_ffff) * bound as u64) >> 32) as usize
+}
+
+/// Cuts the range of a random word in proportion to `weights`. The last part needs no cut.
+#[inline(always)]
+pub fn cuts(weights: &[f64]) -> impl Iterator<Item = u64> {
+    let (scale, mut sum) = (u64::MAX as f64 / weights.iter().sum::<f64>(), 0.0);
+    weights[..weights.len() - 1].iter().map(move |weight| {
+        sum += weight;
+        (sum * scale) as u64
+    })
+}
+
+/// Each locus changes to another letter with one probability. The work follows the loci that do.
+pub struct Mutation {
+    /// The probability that a genotype changes at all.
+    pub any: f64,
+    /// Cuts for 1, 2, ... changes, given that there is one.
+    counts: Vec<u64>,
+    fields: Vec<BitField>,
+}
+
+impl Mutation {
+    pub fn new(packing: &Packing, rate: f64) -> Self {
+        let fields: Vec<_> = packing.fields.iter().copied().filter(|field| field.radix > 1).collect();
+        let loci = fields.len();
+        if loci == 0 || rate == 0.0 {
+            return Self { any: 0.0, counts: Vec::new(), fields };
+        }
+        // Binomial weights, outward from the most likely count so that none overflows.
+        let (mode, odds) = ((((loci + 1) as f64 * rate) as usize).clamp(1, loci), rate / (1.0 - rate));
+        let mut weights = vec![1.0; loci + 1];
+        (mode..loci)
+            .for_each(|count| weights[count + 1] = weights[count] * odds * (loci - count) as f64 / (count + 1) as f64);
+        (1..mode)
+            .rev()
+            .for_each(|count| weights[count] = weights[count + 1] / odds * (count + 1) as f64 / (loci - count) as f64);
+        Self { any: -libm::expm1(loci as f64 * libm::log1p(-rate)), counts: cuts(&weights[1..]).collect(), fields }
+    }
+
+    /// An order of the loci, for `change` to shuffle.
+    pub fn loci(&self) -> Vec<u32> {
+        (0..self.fields.len() as u32).collect()
+    }
+
+    /// Changes at least one locus.
+    #[inline(always)]
+    pub fn change(&self, genotype: &mut [u64], loci: &mut [u32], stream: &mut Stream) {
+        let bits = stream.next_u64();
+        if self.counts.first().is_none_or(|&single| bits < single) {
+            return change_locus(self.fields[below(bits, self.fields.len())], genotype, stream);
+        }
+        for drawn in 0..1 + self.counts.iter().take_while(|&&cut| cut <= bits).count() {
+            loci.swap(drawn, drawn + below(stream.next_u64(), loci.len() - drawn));
+            change_locus(self.fields[loci[drawn] as usize], genotype, stream);
+        }
+    }
+}
+
+#[inline(always)]
+fn change_locus(field: BitField, genotype: &mut [u64], stream: &mut Stream) {
+    if field.radix == 2 {
+        genotype[field.word] ^= 1 << field.shift;
+    } else {
+        let other = below(stream.next_u64(), field.radix as usize - 1) as u64;
+        field.set(genotype, other + u64::from(other >= field.get(genotype)));
+    }
+}
+
+/// One-point crossover: the child keeps its loci before a random cut, and takes the rest from `mate`.
+pub fn cross(packing: &Packing, child: &mut [u64], mate: &[u64], stream: &mut Stream) {
+    if packing.fields.len() > 1 {
+        let kept = packing.fields[stream.random_range(0..packing.fields.len() as u32 - 1) as usize];
+        child[..kept.word].copy_from_slice(&mate[..kept.word]);
+        child[kept.word] ^= (child[kept.word] ^ mate[kept.word]) & ((1 << kept.shift) - 1);
+    }
+}

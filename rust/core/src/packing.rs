@@ -1,0 +1,53 @@
+//! Genotypes as bit fields in words, last locus lowest. A binary genotype of one word equals its index.
+
+use crate::{Letter, Space};
+
+#[derive(Clone, Copy)]
+pub(crate) struct BitField {
+    pub word: usize,
+    pub shift: u32,
+    pub mask: u64,
+    pub radix: u32,
+}
+
+impl BitField {
+    #[inline(always)]
+    pub fn get(self, genotype: &[u64]) -> u64 {
+        genotype[self.word] >> self.shift & self.mask
+    }
+
+    #[inline(always)]
+    pub fn set(self, genotype: &mut [u64], letter: u64) {
+        genotype[self.word] ^= (self.get(genotype) ^ letter) << self.shift;
+    }
+}
+
+pub struct Packing {
+    pub(crate) fields: Vec<BitField>,
+    pub(crate) words: usize,
+}
+
+impl Packing {
+    pub fn new(space: &Space) -> Self {
+        let (mut word, mut used) = (0, 0);
+        let field = |&radix: &usize| {
+            let bits = radix.next_power_of_two().ilog2().max(1);
+            if used + bits > u64::BITS {
+                (word, used) = (word + 1, 0);
+            }
+            used += bits;
+            BitField { word, shift: used - bits, mask: (1 << bits) - 1, radix: radix as u32 }
+        };
+        let mut fields: Vec<_> = space.radices().iter().rev().map(field).collect();
+        fields.reverse();
+        Self { fields, words: word + 1 }
+    }
+
+    pub(crate) fn pack(&self, letters: impl Iterator<Item = Letter>, genotype: &mut [u64]) {
+        self.fields.iter().zip(letters).for_each(|(field, letter)| field.set(genotype, letter.into()));
+    }
+
+    pub(crate) fn unpack(&self, genotype: &[u64]) -> impl Iterator<Item = Letter> {
+        self.fields.iter().map(|field| field.get(genotype) as Letter)
+    }
+}
