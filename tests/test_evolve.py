@@ -171,24 +171,8 @@ def test_commands(cli, tmp_path):
     assert cli(*f"evolve lgp --target y {arguments}".split()).returncode == 0
     expected = gp.evolve(gp.LinearGP(), target="y", population=50, mutation_rate=0.02, runs=5, seed=1).runs
     assert pl.read_csv(tmp_path / "o" / "runs.csv").equals(expected)
-    assert (
-        cli(
-            *[
-                "walk",
-                "royal-road",
-                "--blocks",
-                "2",
-                "--block-length",
-                "2",
-                "--target",
-                "2",
-                "--hill-climb",
-                "--out",
-                "o",
-            ]
-        ).returncode
-        == 0
-    )
+    climb = "walk royal-road --blocks 2 --block-length 2 --target 2 --hill-climb --out o"
+    assert cli(*climb.split()).returncode == 0
     assert pl.read_csv(tmp_path / "o" / "waiting_times.csv").select("source", "unfinished").rows() == [(0, 0), (1, 0)]
     assert cli("reproduce", "epochal", "--out", "r", "--seed", 1).returncode == 0
     assert pl.read_csv(tmp_path / "r" / "claims.csv").filter(verdict="differs")["measured"].to_list() == ["1.066"]

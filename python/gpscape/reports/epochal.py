@@ -88,7 +88,7 @@ def _labyrinth(chapter: Chapter, seed: int, threads: int | None) -> gp.Evolution
     with section.figure("fig3", "Counterpart of Fig. 3: subbasins, with * for a free bit.", size=(7.5, 4.6)) as (ax,):
         plots.labyrinth_tree(maze, ax=ax)
     section.tables.append(("The odds of each frozen accident.", pl.concat(odds)))
-    shares = ", ".join(f"{leaf} in {share:.1%}" for leaf, share in odds[0].select("leaf", "share").rows())
+    shares = "; ".join(f"leaf {leaf} in {share:.1%}" for leaf, share in odds[0].select("leaf", "share").rows())
     chapter.findings.append(f"In the example labyrinth, runs of 50 individuals freeze in {shares}.")
     return gp.evolve(
         maze, population=_POPULATION, mutation_rate=_RATE, generations=600, runs=500, seed=seed, threads=threads

@@ -78,6 +78,8 @@ class Chapter:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, list):
         return " → ".join(map(str, value))
     if isinstance(value, float):

@@ -6,11 +6,10 @@ mod variation;
 
 use std::ops::Range;
 
-use population::{Population, binomial};
-use rand_distr::Binomial;
+use population::Population;
 use records::Log;
 pub use records::Records;
-use variation::Mutation;
+use variation::{Mutation, Successes};
 
 use crate::error::ensure;
 use crate::job::pieces;
@@ -42,7 +41,7 @@ pub struct Experiment<'a> {
     settings: Settings,
     packing: Packing,
     mutation: Mutation,
-    mutants: Binomial,
+    mutants: Successes,
     founders: Vec<u64>,
 }
 
@@ -61,8 +60,9 @@ impl<'a> Experiment<'a> {
         for (letters, genotype) in founders.chunks(loci).zip(packed.chunks_mut(packing.words)) {
             packing.pack(letters.iter().copied(), genotype);
         }
+        memory::reserve("the population", settings.population, 48)?;
         let mutation = Mutation::new(&packing, settings.mutation_rate);
-        let mutants = binomial(settings.population, mutation.any);
+        let mutants = Successes::new(settings.population, mutation.any);
         Ok(Self { map, fitness, settings, packing, mutation, mutants, founders: packed })
     }
 

@@ -40,8 +40,24 @@ pub struct Population<'a, const INLINE: bool> {
 }
 
 #[inline(always)]
-pub fn binomial(trials: usize, probability: f64) -> Binomial {
+fn binomial(trials: usize, probability: f64) -> Binomial {
     Binomial::new(trials as u64, probability.min(1.0)).expect("a probability")
+}
+
+/// Uniform draws with replacement. Each takes the top of a random word times the size, and leaves the rest to the next.
+#[inline(always)]
+fn draw<const FROM_ONE_WORD: usize>(members: &[u64], drawn: &mut Vec<u64>, count: usize, shared: &mut Stream) {
+    drawn.resize(count.next_multiple_of(FROM_ONE_WORD), 0);
+    let mut stream = shared.clone();
+    for group in drawn.as_chunks_mut::<FROM_ONE_WORD>().0 {
+        let mut bits = stream.next_u64();
+        for draw in group {
+            let product = u128::from(bits) * members.len() as u128;
+            (*draw, bits) = (members[(product >> 64) as usize], product as u64);
+        }
+    }
+    *shared = stream;
+    drawn.truncate(count);
 }
 
 impl<'a, const INLINE: bool> Population<'a, INLINE> {
@@ -188,14 +204,10 @@ impl<'a, const INLINE: bool> Population<'a, INLINE> {
             let count = if chance >= 1.0 { copies } else { binomial(copies, chance).sample(stream) as usize };
             copies -= count;
             let Class { members, offspring, .. } = &mut self.classes[position];
-            offspring.resize(count.next_multiple_of(2), 0);
-            let (members, mut local) = (members.as_slice(), stream.clone());
-            for pair in offspring.as_chunks_mut::<2>().0 {
-                let bits = local.next_u64();
-                *pair = [members[below(bits, members.len())], members[below(bits >> 32, members.len())]];
+            match members.len() {
+                ..=0x100 => draw::<4>(members, offspring, count, stream),
+                _ => draw::<2>(members, offspring, count, stream),
             }
-            *stream = local;
-            offspring.truncate(count);
         }
     }
 
@@ -225,7 +237,7 @@ impl<'a, const INLINE: bool> Population<'a, INLINE> {
             let crossed = binomial(size, experiment.settings.crossover).sample(shared) as usize;
             (crossed, binomial(size - crossed, mutation.any).sample(shared) as usize)
         } else {
-            (0, experiment.mutants.sample(shared) as usize)
+            (0, experiment.mutants.draw(shared))
         };
         if INLINE {
             self.store.clear();
@@ -235,24 +247,26 @@ impl<'a, const INLINE: bool> Population<'a, INLINE> {
         let (first, mut store, mut loci) =
             (self.store.len(), std::mem::take(&mut self.store), std::mem::take(&mut self.loci));
         store.resize(first + (crossed + mutants) * words, 0);
-        let ((old, new), stream) = (store.split_at_mut(first), &mut shared.clone());
-        for (index, child) in new.chunks_exact_mut(words).enumerate() {
-            let parent = [self.parent(stream)];
-            child.copy_from_slice(if INLINE { &parent } else { &old[parent[0] as usize..][..words] });
-            if index < crossed {
-                let mate = [self.parent(stream)];
-                cross(
-                    &experiment.packing,
-                    child,
-                    if INLINE { &mate } else { &old[mate[0] as usize..][..words] },
-                    stream,
-                );
-            }
-            if index >= crossed || stream.random_bool(mutation.any) {
-                mutation.change(child, &mut loci, stream);
+        let (old, new) = store.split_at_mut(first);
+        let (crossed_children, mutant_children) = new.split_at_mut(crossed * words);
+        let inherit = |child: &mut [u64], parent: u64| match INLINE {
+            true => child[0] = parent,
+            false => child.copy_from_slice(&old[parent as usize..][..words]),
+        };
+        let mut mate = vec![0; if crossed > 0 { words } else { 0 }];
+        for child in crossed_children.chunks_exact_mut(words) {
+            inherit(child, self.parent(shared));
+            inherit(&mut mate, self.parent(shared));
+            cross(&experiment.packing, child, &mate, shared);
+            if shared.random_bool(mutation.any) {
+                mutation.change(child, &mut loci, shared);
             }
         }
-        (self.store, self.loci, *shared) = (store, loci, stream.clone());
+        // Two loops and a local stream leave few enough values for the registers.
+        let mut stream = shared.clone();
+        mutant_children.chunks_exact_mut(words).for_each(|child| inherit(child, self.parent(&mut stream)));
+        mutant_children.chunks_exact_mut(words).for_each(|child| mutation.change(child, &mut loci, &mut stream));
+        (self.store, self.loci, *shared) = (store, loci, stream);
         self.copy(size - crossed - mutants, shared);
         self.admit(job, first)
     }

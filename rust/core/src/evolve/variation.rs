@@ -22,6 +22,38 @@ pub fn cuts(weights: &[f64]) -> impl Iterator<Item = u64> {
     })
 }
 
+/// Binomial weights for the counts from `least` on, outward from the most likely so that none overflows.
+fn binomial_weights(trials: usize, chance: f64, least: usize) -> Vec<f64> {
+    let (mode, odds) = ((((trials + 1) as f64 * chance) as usize).clamp(least, trials), chance / (1.0 - chance));
+    let growth = |count: usize| odds * (trials - count) as f64 / (count + 1) as f64;
+    let mut weights = vec![1.0; trials + 1];
+    (mode..trials).for_each(|count| weights[count + 1] = weights[count] * growth(count));
+    (least..mode).rev().for_each(|count| weights[count] = weights[count + 1] / growth(count));
+    weights
+}
+
+/// A binomial distribution that is drawn from in every generation, as a table.
+pub struct Successes {
+    least: usize,
+    cuts: Vec<u64>,
+}
+
+impl Successes {
+    pub fn new(trials: usize, chance: f64) -> Self {
+        let weights = binomial_weights(trials, chance, 0);
+        let matters = |&weight: &f64| weight > 1e-20;
+        let (least, most) =
+            (weights.iter().position(matters).unwrap_or(0), weights.iter().rposition(matters).unwrap_or(0));
+        Self { least, cuts: cuts(&weights[least..=most]).collect() }
+    }
+
+    #[inline(always)]
+    pub fn draw(&self, stream: &mut Stream) -> usize {
+        let bits = stream.next_u64();
+        self.least + self.cuts.partition_point(|&cut| cut <= bits)
+    }
+}
+
 /// Each locus changes to another letter with one probability. The work follows the loci that do.
 pub struct Mutation {
     /// The probability that a genotype changes at all.
@@ -38,15 +70,8 @@ impl Mutation {
         if loci == 0 || rate == 0.0 {
             return Self { any: 0.0, counts: Vec::new(), fields };
         }
-        // Binomial weights, outward from the most likely count so that none overflows.
-        let (mode, odds) = ((((loci + 1) as f64 * rate) as usize).clamp(1, loci), rate / (1.0 - rate));
-        let mut weights = vec![1.0; loci + 1];
-        (mode..loci)
-            .for_each(|count| weights[count + 1] = weights[count] * odds * (loci - count) as f64 / (count + 1) as f64);
-        (1..mode)
-            .rev()
-            .for_each(|count| weights[count] = weights[count + 1] / odds * (count + 1) as f64 / (loci - count) as f64);
-        Self { any: -libm::expm1(loci as f64 * libm::log1p(-rate)), counts: cuts(&weights[1..]).collect(), fields }
+        let counts = cuts(&binomial_weights(loci, rate, 1)[1..]).collect();
+        Self { any: -libm::expm1(loci as f64 * libm::log1p(-rate)), counts, fields }
     }
 
     /// An order of the loci, for `change` to shuffle.
@@ -61,10 +86,18 @@ impl Mutation {
         if self.counts.first().is_none_or(|&single| bits < single) {
             return change_locus(self.fields[below(bits, self.fields.len())], genotype, stream);
         }
+        *stream = self.change_several(genotype, loci, bits, stream.clone());
+    }
+
+    /// It takes the stream by value, so that the caller's can stay in registers.
+    #[inline(never)]
+    fn change_several(&self, genotype: &mut [u64], loci: &mut [u32], bits: u64, mut own: Stream) -> Stream {
+        let stream = &mut own;
         for drawn in 0..1 + self.counts.iter().take_while(|&&cut| cut <= bits).count() {
             loci.swap(drawn, drawn + below(stream.next_u64(), loci.len() - drawn));
             change_locus(self.fields[loci[drawn] as usize], genotype, stream);
         }
+        own
     }
 }
 
