@@ -7,7 +7,7 @@ export PYO3_PYTHON := $(abspath $(BIN)/python)
 
 run: .venv/built
 	$(BIN)/gpscape census lgp --out out/lgp
-	$(BIN)/gpscape reproduce lgp --out out/report
+	$(BIN)/gpscape reproduce all --out out/report
 
 test: .venv/built-dev
 	cargo fmt --check
@@ -26,7 +26,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/built: $(ENGINE) | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable '.[all]'
 	touch $@
 
 .venv/built-%: $(ENGINE) | $(BIN)/python

@@ -1,4 +1,5 @@
 from . import plots as plots
+from . import topology as topology
 from ._core import InputError as InputError
 from ._core import TooLargeError as TooLargeError
 from .atlas import Atlas as Atlas

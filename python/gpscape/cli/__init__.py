@@ -5,7 +5,7 @@ import sys
 import typer
 
 import gpscape as gp
-from gpscape.cli import census, reproduce, simulate
+from gpscape.cli import census, reproduce, simulate, topology
 from gpscape.cli.maps import map_command
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.add_typer(map_command(census.census), name="census")
 app.add_typer(map_command(simulate.walk), name="walk")
 app.add_typer(map_command(simulate.evolve), name="evolve")
+app.command()(topology.topology)
 app.command()(reproduce.reproduce)
 
 

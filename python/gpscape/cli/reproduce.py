@@ -10,19 +10,26 @@ from gpscape.cli.options import Out, Seed, Threads
 
 
 def reproduce(
-    paper: Annotated[Literal["lgp", "epochal", "all"], typer.Argument(help="The paper to recompute.")],
+    paper: Annotated[Literal["lgp", "epochal", "topology", "all"], typer.Argument(help="The paper to recompute.")],
     out: Out = Path("gpscape-report"),
     seed: Seed = None,
     threads: Threads = None,
 ) -> None:
     """Recompute a paper, check its claims, and write one page."""
-    from gpscape import checks, output
+    from gpscape import checks, extras, output
     from gpscape.reports import page
 
     seed, folder = checks.seed_or_new(seed), out or Path()
     chapters = []
-    for key in ["lgp", "epochal"] if paper == "all" else [paper]:
-        chapter = importlib.import_module(f"gpscape.reports.{key}").chapter(seed, threads)
+    for key in ["lgp", "epochal", "topology"] if paper == "all" else [paper]:
+        try:
+            chapter = importlib.import_module(f"gpscape.reports.{key}").chapter(seed, threads)
+        except extras.MissingExtraError as error:
+            if paper != "all":
+                raise
+            chapters.append(page.Chapter(key, key.capitalize(), f"Left out: {error}"))
+            print(f"Left out {key}: {error}", end="\n\n")
+            continue
         held = sum(claim.holds for claim in chapter.claims)
         print(f"{chapter.title}: {held} of {len(chapter.claims)} claims hold", flush=True)
         print(*(f"  - {finding}" for finding in chapter.findings), sep="\n", end="\n\n")

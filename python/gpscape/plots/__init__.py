@@ -4,6 +4,14 @@ from gpscape.plots.genotypes import distribution, joint_distribution, pair_dista
 from gpscape.plots.networks import fitness_network, phenotype_network
 from gpscape.plots.populations import fitness_history, flow, labyrinth_tree, sampling_lattice, simplex_path
 from gpscape.plots.relations import fitted_line, relation
+from gpscape.plots.topology import (
+    gene_network,
+    importances,
+    learning_curves,
+    model_scores,
+    predicted_against_actual,
+    prediction_errors,
+)
 from gpscape.plots.walks import mutational_bias, theory_against_walks, visit_frequency
 
 __all__ = [
@@ -12,12 +20,18 @@ __all__ = [
     "fitness_network",
     "fitted_line",
     "flow",
+    "gene_network",
+    "importances",
     "joint_distribution",
     "labyrinth_tree",
+    "learning_curves",
+    "model_scores",
     "mutational_bias",
     "pair_distance",
     "pair_diversity",
     "phenotype_network",
+    "predicted_against_actual",
+    "prediction_errors",
     "relation",
     "sampling_lattice",
     "simplex_path",

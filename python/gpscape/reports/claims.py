@@ -23,7 +23,7 @@ class Claim:
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}" if abs(value) >= 1 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}" if abs(value) >= 0.99 else f"{value:.3g}"
 
 
 def equal(claim: str, published: int | str, measured: int | str, note: str = "") -> Claim:

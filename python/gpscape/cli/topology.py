@@ -1,0 +1,21 @@
+"""The command that learns phenotypes from gene networks."""
+
+from typing import Annotated
+
+from typer import Option
+
+import gpscape as gp
+from gpscape.cli.options import Out, Seed, Threads, write
+
+
+def topology(
+    seeds: Annotated[int, Option(help="Data sets to score each model on.")] = 10,
+    out: Out = None,
+    seed: Seed = None,
+    threads: Threads = None,
+) -> None:
+    """Score the topology paper's network beside baselines and a model of the raw graph."""
+    result = gp.topology.experiment(seeds=seeds, seed=seed, threads=threads)
+    print(result)
+    if out:
+        write(out, result, {"scores": result.scores})

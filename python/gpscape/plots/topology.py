@@ -1,0 +1,78 @@
+"""Gene networks, and how well models learn from them."""
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from numpy.typing import ArrayLike
+
+from gpscape import checks
+from gpscape.plots.style import BLUE, COLOURS, GREY, ORANGE, axes
+from gpscape.topology import Experiment, Graphs
+
+
+def gene_network(graphs: Graphs, index: int = 0, *, ax: Axes | None = None) -> Axes:
+    """One graph, with nodes coloured by community and edges as wide as they are strong."""
+    size, ax = graphs.sizes[checks.whole("index", index, 0, len(graphs) - 1)], axes(ax)
+    weights, angles = np.abs(graphs.adjacency[index, :size, :size]), 2 * np.pi * (np.arange(size) + 0.5) / size
+    points, edges = np.column_stack([np.sin(angles), np.cos(angles)]), np.argwhere(weights)
+    widths = 3 * weights[weights > 0] / (weights.max() or 1)
+    ax.add_collection(LineCollection(list(points[edges]), linewidths=widths, color=GREY, alpha=0.5))
+    groups = np.zeros(size, int) if graphs.communities is None else graphs.communities[index, :size]
+    ax.scatter(
+        points[:, 0], points[:, 1], s=2500 / max(size, 10), c=[COLOURS[g % len(COLOURS)] for g in groups], zorder=3
+    )
+    ax.set(aspect="equal")
+    ax.margins(0.1)
+    ax.set_axis_off()
+    return ax
+
+
+def learning_curves(history: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A network's `history`, one line for each start."""
+    ax = axes(ax)
+    for start, rows in enumerate(history.partition_by("start")):
+        for column, colour in (("training", BLUE), ("validation", ORANGE)):
+            ax.plot(rows["epoch"], rows[column], color=colour, lw=1, alpha=0.8, label=None if start else column.title())
+    ax.legend(frameon=False)
+    ax.set(xlabel="Epoch", ylabel="Mean squared error", yscale="log")
+    return ax
+
+
+def predicted_against_actual(actual: ArrayLike, predicted: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    ax = axes(ax)
+    ax.scatter(actual, predicted, s=14, color=BLUE, alpha=0.7)
+    ax.axline((np.min(actual), np.min(actual)), slope=1, color=GREY, ls="--", lw=1)
+    ax.set(xlabel="Actual phenotype", ylabel="Predicted phenotype")
+    return ax
+
+
+def prediction_errors(actual: ArrayLike, predicted: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    ax = axes(ax)
+    ax.hist(np.subtract(predicted, actual) / np.std(np.asarray(actual)), bins=25, color=BLUE)
+    ax.set(xlabel="Error, in standard deviations", ylabel="Graphs")
+    return ax
+
+
+def importances(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The result of `permutation_importance`."""
+    ax = axes(ax)
+    bars = ax.barh(table["input"], table["importance"], xerr=table["standard_error"], color=BLUE)
+    ax.bar_label(bars, fmt="%.4f", padding=3)
+    ax.margins(x=0.25)
+    ax.invert_yaxis()
+    ax.set(xlabel="Fall in R² when shuffled")
+    return ax
+
+
+def model_scores(experiment: Experiment, *, ax: Axes | None = None) -> Axes:
+    """The variance that each model leaves unexplained on each data set, with the median."""
+    ax, summary = axes(ax), experiment.summary
+    ax.scatter(
+        1 - experiment.scores["r2"], experiment.scores["model"], s=18, color=BLUE, alpha=0.6, label="One data set"
+    )
+    ax.scatter(1 - summary["median_r2"], summary["model"], marker="|", s=300, color=ORANGE, label="Median")
+    ax.legend(frameon=False, loc="lower right")
+    ax.invert_yaxis()
+    ax.set(xlabel="1 - R² on the test graphs", xscale="log")
+    return ax

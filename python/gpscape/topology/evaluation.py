@@ -1,0 +1,84 @@
+"""Scores over many data sets, and what a model relies on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from gpscape import checks, jobs
+from gpscape.results import Result, provenance
+from gpscape.topology.generator import Dataset, generate
+from gpscape.topology.graphs import Graphs
+from gpscape.topology.models import GraphModel, LinearModel, Model, PaperModel, checked_targets, r_squared
+
+MODELS: dict[str, Callable[[int], Model]] = {
+    "paper": lambda seed: PaperModel(seed=seed),
+    "paper_without_features": lambda seed: PaperModel(features=False, seed=seed),
+    "linear": lambda _: LinearModel(),
+    "graph": lambda seed: GraphModel(seed=seed),
+    "graph_with_communities": lambda seed: GraphModel(communities=True, seed=seed),
+}
+TRAINING, VALIDATION, TEST = slice(0, 180), slice(180, 240), slice(240, 300)
+
+
+def permutation_importance(
+    model: Model, graphs: Graphs, phenotypes: ArrayLike, *, repeats: int = 20, seed: int = 0
+) -> pl.DataFrame:
+    """How far R² falls when one input is shuffled among the graphs."""
+    inputs, actual, rng = model.inputs(graphs), checked_targets(graphs, phenotypes), np.random.default_rng(seed)
+    whole, rows = r_squared(actual, model.predict_inputs(inputs)), []
+    for name, values in inputs.items():
+        shuffled = (inputs | {name: rng.permutation(values)} for _ in range(checks.whole("repeats", repeats, 2)))
+        falls = np.array([whole - r_squared(actual, model.predict_inputs(changed)) for changed in shuffled])
+        rows.append((name, falls.mean(), falls.std(ddof=1) / repeats**0.5))
+    return pl.DataFrame(rows, ["input", "importance", "standard_error"], orient="row")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Experiment(Result):
+    scores: pl.DataFrame
+    """Test scores for each model and data seed. Errors are in standard deviations of the training phenotypes."""
+    data: dict[int, Dataset]
+    models: dict[tuple[str, int], Model]
+    provenance: dict[str, Any]
+
+    @property
+    def summary(self) -> pl.DataFrame:
+        r2 = pl.col("r2")
+        return self.scores.group_by("model", maintain_order=True).agg(
+            median_r2=r2.median(), least=r2.min(), greatest=r2.max()
+        )
+
+    def _summary(self) -> tuple[str, pl.DataFrame]:
+        return "Test R² over {seeds} data sets of 300 graphs, from seed {seed} on".format(
+            **self.provenance
+        ), self.summary
+
+
+def experiment(
+    *, seeds: int = 10, models: Sequence[str] = tuple(MODELS), seed: int | None = None, threads: int | None = None
+) -> Experiment:
+    """The paper's experiment, split 60/20/20, on `seeds` data sets. `noise_ceiling` predicts the noiseless phenotype."""
+    first, seeds = checks.seed_or_new(seed), checks.whole("seeds", seeds)
+    for name in set(models) - set(MODELS):
+        raise checks.unknown("model", name, list(MODELS))
+    data, fitted, rows, progress = {}, {}, [], jobs.Progress()
+    for seed in range(first, first + seeds):
+        data[seed] = generate(seed=seed)
+        graphs, y, predictions = data[seed].graphs, data[seed].phenotypes, {}
+        for name in models:
+            progress("data sets", seed - first, seeds)
+            validation = (graphs[VALIDATION], y[VALIDATION])
+            fitted[name, seed] = MODELS[name](seed).fit(
+                graphs[TRAINING], y[TRAINING], validation=validation, threads=threads
+            )
+            predictions[name] = fitted[name, seed].predict(graphs[TEST])
+        for name, predicted in (predictions | {"noise_ceiling": data[seed].noiseless[TEST]}).items():
+            errors = (predicted - y[TEST]) / y[TRAINING].std()
+            rows.append((name, seed, r_squared(y[TEST], predicted), np.mean(errors**2), np.mean(np.abs(errors))))
+    progress.close()
+    scores = pl.DataFrame(rows, ["model", "seed", "r2", "mse", "mae"], orient="row")
+    return Experiment(scores, data, fitted, provenance(seeds=seeds, seed=first))

@@ -1,0 +1,63 @@
+"""The paper's synthetic gene networks (sections 2.1 and 2.4)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpscape import checks
+from gpscape._core import InputError
+from gpscape.arrays import Floats
+from gpscape.topology import graphs as summaries
+from gpscape.topology.graphs import Graphs, finite
+
+_REDRAWS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    graphs: Graphs
+    phenotypes: Floats
+    noiseless: Floats
+    seed: int
+
+
+def generate(
+    graphs: int = 300,
+    *,
+    nodes: int = 10,
+    features: int = 5,
+    within: float = 0.7,
+    between: float = 0.2,
+    within_weights: tuple[float, float] = (0.5, 1.0),
+    between_weights: tuple[float, float] = (0.1, 0.3),
+    noise: float = 0.2,
+    seed: int | None = None,
+) -> Dataset:
+    """Undirected graphs of two communities, with the phenotype 3 C_weighted + 2 C_ratio + noise.
+
+    `within` and `between` are the probabilities of an edge. A graph with no edge between communities is drawn again.
+    """
+    count, nodes, seed = checks.whole("graphs", graphs), checks.whole("nodes", nodes, 4), checks.seed_or_new(seed)
+    ranges = finite("weights", [within_weights, between_weights])
+    if ranges.shape != (2, 2) or (ranges < 0).any() or (np.diff(ranges) < 0).any() or finite("noise", noise) < 0:
+        raise InputError("weights must be ranges (low, high) from 0 up, and noise must not be negative")
+    checks.fits_in_memory(f"{count:,} graphs", 64 * count * nodes * max(nodes, features), "ask for fewer")
+    rng, community = np.random.default_rng(seed), np.arange(nodes) >= nodes // 2
+    crossing = community[:, None] != community
+    chance = np.where(crossing, checks.probability("between", between), checks.probability("within", within))
+    low, high = np.moveaxis(ranges[crossing.astype(int)], 2, 0)
+    upper, missing = np.zeros((count, nodes, nodes)), np.arange(count)
+    for _ in range(_REDRAWS):
+        shape = (len(missing), nodes, nodes)
+        upper[missing] = np.triu((rng.random(shape) < chance) * rng.uniform(low, high, shape), 1)
+        if not len(missing := missing[~upper[missing][:, crossing].any(axis=1)]):
+            break
+    else:
+        raise InputError(f"with between={between}, graphs hardly ever have an edge between communities; raise it")
+    x = rng.standard_normal((count, nodes, checks.whole("features", features, 4)))
+    x[..., -2] = 0.7 * x[..., 0] + 0.3 * x[..., -2]
+    x[..., -1] = 0.6 * x[..., 1] - 0.2 * x[..., 0] + 0.3 * x[..., -1]
+    drawn = Graphs(x, upper + upper.mT, np.tile(community, (count, 1)))
+    _, ratio, weighted, _ = summaries.features(drawn).T
+    noiseless = 3 * weighted + 2 * ratio
+    return Dataset(drawn, noiseless + noise * rng.standard_normal(count), noiseless, seed)

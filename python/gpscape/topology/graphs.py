@@ -1,0 +1,98 @@
+"""Weighted graphs with features on their nodes, and the paper's four summaries of them."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpscape import checks
+from gpscape._core import InputError
+from gpscape.arrays import Flags, Floats, Integers
+
+FEATURES = ("C_avg", "C_ratio", "C_weighted", "D_avg")
+
+
+def finite(name: str, values: ArrayLike) -> Floats:
+    try:
+        array = np.asarray(values, float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be an array of numbers") from None
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} has a value that is not finite, at {np.argwhere(~np.isfinite(array))[0].tolist()}")
+    return array
+
+
+class Graphs:
+    """For each graph: `nodes` of shape (n, features), `adjacency` of shape (n, n), and optionally n `communities`.
+
+    Graphs may differ in size. They are stored padded with zeros, and with -1 for communities.
+    """
+
+    def __init__(self, nodes: Any, adjacency: Any, communities: Any = None) -> None:
+        if (
+            len(nodes) == 0
+            or len(nodes) != len(adjacency)
+            or (communities is not None and len(communities) != len(nodes))
+        ):
+            raise InputError(
+                "nodes, adjacency and communities need one entry for each graph, and there must be a graph"
+            )
+        given = [
+            (finite(f"graph {i}'s nodes", x), finite(f"graph {i}'s adjacency", a))
+            for i, (x, a) in enumerate(zip(nodes, adjacency, strict=True))
+        ]
+        for index, (x, a) in enumerate(given):
+            if x.ndim != 2 or len(x) < 2 or x.shape[1] != given[0][0].shape[1] or a.shape != (len(x), len(x)):
+                raise InputError(
+                    f"graph {index} has nodes of shape {x.shape} and adjacency of shape {a.shape}; "
+                    "expected (n, features) "
+                    "and (n, n), with n from 2 and the same features in all graphs"
+                )
+        self.sizes: Integers = np.array([len(x) for x, _ in given])
+        count, largest = len(given), int(self.sizes.max())
+        checks.fits_in_memory(
+            f"{count:,} graphs of up to {largest:,} nodes", 48 * count * largest**2, "use fewer at once"
+        )
+        self.nodes: Floats = np.zeros((count, largest, given[0][0].shape[1]))
+        self.adjacency: Floats = np.zeros((count, largest, largest))
+        self.communities: Integers | None = None if communities is None else np.full((count, largest), -1)
+        for index, (x, a) in enumerate(given):
+            self.nodes[index, : len(x)], self.adjacency[index, : len(x), : len(x)] = x, a
+            if self.communities is not None:
+                labels = np.asarray(communities[index])
+                if labels.shape != (len(x),) or (labels != labels).any():
+                    raise InputError(f"graph {index} needs one community for each of its {len(x)} nodes")
+                self.communities[index, : len(x)] = np.unique(labels, return_inverse=True)[1]
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, which: slice | Integers | Flags) -> "Graphs":
+        part, chosen = copy.copy(self), np.atleast_1d(np.arange(len(self))[which])
+        part.sizes, part.nodes, part.adjacency = self.sizes[chosen], self.nodes[chosen], self.adjacency[chosen]
+        part.communities = None if self.communities is None else self.communities[chosen]
+        return part
+
+    def __repr__(self) -> str:
+        return f"Graphs({len(self):,} of up to {self.nodes.shape[1]} nodes with {self.nodes.shape[2]} features)"
+
+
+def features(graphs: Graphs) -> Floats:
+    """One row of `FEATURES` for each graph (section 2.2). The generator and the models all use this function."""
+    if graphs.communities is None:
+        raise InputError("C_ratio needs the community of each node; give communities, or use GraphModel")
+    members = np.stack([graphs.communities == 0, graphs.communities == 1], axis=2).astype(float)
+    counts, weights, sizes = members.sum(axis=1), members.mT @ graphs.adjacency @ members, graphs.sizes
+    between, total = (weights[:, 0, 1] + weights[:, 1, 0]) / 2, graphs.adjacency.sum(axis=(1, 2))
+    for faulty, reason in (
+        ((counts < 2).any(axis=1) | (counts.sum(axis=1) < sizes), "does not have two communities of 2 nodes or more"),
+        ((between == 0) | (total == 0), "has no edge between its communities, or weights that add up to 0"),
+    ):
+        if faulty.any():
+            raise InputError(f"graph {faulty.argmax()} {reason}, and so has no C_ratio; drop it, or use GraphModel")
+    within = (weights.diagonal(axis1=1, axis2=2) / (counts * (counts - 1))).mean(axis=1)
+    weighted = (graphs.adjacency @ graphs.nodes * graphs.nodes).sum(axis=(1, 2)) / total
+    return np.column_stack(
+        [total / (sizes * (sizes - 1)), within * counts.prod(axis=1) / between, weighted, total / sizes]
+    )
