@@ -1,16 +1,20 @@
 """The census of a map, and the atlas that holds it."""
 
 from functools import cached_property
+from os import PathLike
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gpscape import _core, checks, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Integers, Phenotype
+from gpscape.maps.array import ArrayMap
 from gpscape.maps.base import Map, Tabulation
 from gpscape.network import Network, ratio, share_of_others, sum_by
+from gpscape.space import Space
 from gpscape.survey import Survey
 
 
@@ -116,15 +120,22 @@ class Atlas(Survey):
         with jobs.running(self._threads) as job:
             return self.map.format(self._table.letters(job, chosen.astype(np.uint64)))
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a folder that `gp.load` opens. It replaces only an earlier atlas."""
+        from gpscape import storage
+
+        storage.save(self, path)
+
     def _summary(self) -> tuple[str, pl.DataFrame]:
         space, defined = self.map.space, int(self.network.sizes.sum())
-        undefined = f" ({defined:,} defined)" if defined < space.size else ""
+        undefined = f" ({defined:,} defined)" if defined < space.size and not self._table.overlaps else ""
         text = (
-            f"Census of {self.map!r}\n"
             f"{checks.amount(space.size)} genotypes{undefined} with {space.mutations:,} neighbours each, "
             f"{len(self.network):,} phenotypes, {len(self._components['size']):,} components"
         )
-        return text, self.phenotypes.drop("largest_component", "mean_evolvability")
+        return "\n".join([f"Census of {self.map!r}", *self.map.remarks(), text]), self.phenotypes.drop(
+            "largest_component", "mean_evolvability"
+        )
 
 
 def check_atlas(atlas: Atlas) -> Atlas:
@@ -139,8 +150,13 @@ def check_map(map: Map) -> Map:
     return map
 
 
-def census(map: Map, *, threads: int | None = None) -> Atlas:
-    """Visits every genotype of `map` and its neighbours. By default it uses all cores."""
+def census(map: Map | NDArray[Any], *, threads: int | None = None) -> Atlas:
+    """Visits every genotype of `map` and its neighbours. By default it uses all cores.
+
+    An array of labels, with one axis for each locus, is a map too.
+    """
+    if isinstance(map, np.ndarray):
+        map = ArrayMap(Space(map.shape), map)
     with jobs.running(threads) as job:
         tabulation = check_map(map)._tabulate(job)
         return Atlas(map, tabulation, _core.Census(job, tabulation.table), threads)

@@ -12,6 +12,7 @@ from gpscape.network import ratio
 def exact_waiting_times(atlas: Atlas, target: Phenotype, *, threads: int | None = None) -> pl.DataFrame:
     """For each source, the mean steps of the random walk to `target`: infinite if some genotype has no path."""
     code = check_atlas(atlas).network.position(target)
+    atlas.map._check_single()
     with jobs.running(threads) as job:
         times = atlas._table.exact_waiting_times(job, code)
     names = atlas.network.names

@@ -27,6 +27,7 @@ class MarkovChain(Result):
     ) -> None:
         check_climb(hill_climb, fitness)
         network = check_survey(survey).network
+        survey.map._check_single()
         self.target, self._target = target, network.position(target)
         self.provenance = provenance(map=survey.map.provenance, target=target, hill_climb=hill_climb)
         self._whole = network

@@ -46,7 +46,7 @@ class Space:
         return math.prod(self.radices)
 
     @cached_property
-    def _separator(self) -> str:
+    def separator(self) -> str:
         return "" if all(len(letter) == 1 for alphabet in set(self.alphabets) for letter in alphabet) else " "
 
     def __eq__(self, other: object) -> bool:
@@ -57,12 +57,12 @@ class Space:
 
     def __repr__(self) -> str:
         runs = [(alphabet, len(list(run))) for alphabet, run in groupby(self.alphabets)]
-        shown = [f"[{list(alphabet) if self._separator else ''.join(alphabet)!r}] * {n}" for alphabet, n in runs[:6]]
+        shown = [f"[{list(alphabet) if self.separator else ''.join(alphabet)!r}] * {n}" for alphabet, n in runs[:6]]
         return f"Space({' + '.join(shown)}{' + ...' if len(runs) > 6 else ''})"
 
     def parse(self, genotype: str) -> list[int]:
         """The position of each letter. Letters longer than one character are separated by spaces."""
-        letters = genotype.split() if self._separator else list(genotype)
+        letters = genotype.split() if self.separator else list(genotype)
         if len(letters) != self.loci:
             raise InputError(f"the genotype {genotype!r} has {len(letters)} letters, and this space needs {self.loci}")
         positions = []
@@ -80,7 +80,7 @@ class Space:
         ]
 
     def format(self, letters: Letters) -> pl.Series:
-        text = pl.concat_str(pl.all(), separator=self._separator).alias("genotype")
+        text = pl.concat_str(pl.all(), separator=self.separator).alias("genotype")
         return pl.DataFrame(self.columns(letters)).select(text).to_series()
 
     def checked(self, genotypes: ArrayLike) -> Letters:
@@ -113,3 +113,9 @@ class Space:
         mutants = np.tile(genotype, (self.mutations, 1))
         mutants[np.arange(self.mutations), loci] = others + (others >= genotype[loci])
         return mutants
+
+
+def check_space(space: Space) -> Space:
+    if not isinstance(space, Space):
+        raise InputError(f"expected a space such as gp.Space(['ACGU'] * 10), not {type(space).__name__}")
+    return space

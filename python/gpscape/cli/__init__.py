@@ -6,7 +6,7 @@ import typer
 
 import gpscape as gp
 from gpscape.cli import census, reproduce, simulate, topology
-from gpscape.cli.maps import map_command
+from gpscape.cli.maps import joined, map_command, table
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.add_typer(map_command(census.census), name="census")
 app.add_typer(map_command(simulate.walk), name="walk")
 app.add_typer(map_command(simulate.evolve), name="evolve")
+app.command("landscape", help=census.landscape.__doc__)(joined(table, census.landscape, numeric=True))
 app.command()(topology.topology)
 app.command()(reproduce.reproduce)
 

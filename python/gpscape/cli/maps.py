@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Option
@@ -40,21 +40,58 @@ def _labyrinth(file: Annotated[Path | None, typer.Argument(help="A TOML file.")]
     return gp.Labyrinth.read(file) if file else gp.Labyrinth.example()
 
 
+def _rna(length: Annotated[int, Option(help="Bases in a sequence.")] = 12) -> Any:
+    """RNA secondary structure, through ViennaRNA."""
+    return gp.RNA(length=length)
+
+
+def table(
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV or Parquet file.")],
+    genotype: Annotated[str | None, Option(help="The column of sequences.")] = None,
+    loci: Annotated[str | None, Option(help="One column for each locus, with commas.")] = None,
+    phenotype: Annotated[str | None, Option(help="The column of labels.")] = None,
+    fitness: Annotated[str | None, Option(help="The column of numbers.")] = None,
+    alphabet: Annotated[str | None, Option(help="dna, rna, protein or LETTERS.  [default: what occurs]")] = None,
+    min_score: Annotated[float | None, Option(help="Leave out the rows with a lower score.")] = None,
+    missing: Annotated[Literal["refuse", "drop"], Option(help="For rows that lack a value.")] = "refuse",
+    duplicates: Annotated[Literal["refuse", "mean", "drop"], Option(help="For conflicting rows.")] = "refuse",
+    *,
+    numeric: bool = False,
+) -> Any:
+    """A table of measured genotypes."""
+    return gp.read_table(
+        file,
+        genotype=genotype,
+        loci=loci.split(",") if loci else None,
+        phenotype=phenotype,
+        fitness=fitness,
+        numeric=numeric,
+        alphabet=alphabet,
+        min_score=min_score,
+        missing=missing,
+        duplicates=duplicates,
+    )
+
+
 _MAPS: dict[str, Callable[..., Any]] = {
     "lgp": _lgp,
     "royal-road": _royal_road,
     "royal-staircase": _royal_staircase,
     "labyrinth": _labyrinth,
+    "rna": _rna,
+    "table": table,
 }
 
 
-def _joined(build: Callable[..., Any], job: Callable[..., None]) -> Callable[..., None]:
+def joined(build: Callable[..., Any], job: Callable[..., None], **fixed: Any) -> Callable[..., None]:
     """One function that takes the options of both, builds the map and hands it to `job`."""
-    of_map = inspect.signature(build).parameters
+    of_map = {
+        name: given for name, given in inspect.signature(build).parameters.items() if given.kind != given.KEYWORD_ONLY
+    }
     _, *of_job = inspect.signature(job).parameters.values()
 
     def command(**options: Any) -> None:
-        map = build(**{name: options.pop(name) for name in of_map})
+        map = build(**fixed, **{name: options.pop(name) for name in of_map})
         job(map, **options)
 
     parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*of_map.values(), *of_job)]
@@ -67,5 +104,5 @@ def map_command(job: Callable[..., None]) -> typer.Typer:
     """A command that runs `job`, whose first parameter is a map, on any kind of map."""
     group = typer.Typer(help=job.__doc__, no_args_is_help=True, subcommand_metavar="MAP [OPTIONS]")
     for name, build in _MAPS.items():
-        group.command(name, help=build.__doc__)(_joined(build, job))
+        group.command(name, help=build.__doc__)(joined(build, job))
     return group

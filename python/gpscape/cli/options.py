@@ -9,6 +9,7 @@ import typer
 if TYPE_CHECKING:
     import polars as pl
 
+    from gpscape.reports.page import Chapter
     from gpscape.results import Result
 
 
@@ -27,9 +28,14 @@ Threads = Annotated[int | None, typer.Option(help="Threads to use.  [default: al
 Seed = Annotated[int | None, typer.Option(help="Seed of the random draws.  [default: a new one, which is shown]")]
 
 
-def write(out: Path, result: "Result", tables: Mapping[str, "pl.DataFrame"]) -> None:
+def write(out: Path, result: "Result", tables: Mapping[str, "pl.DataFrame"], chapter: "Chapter | None" = None) -> None:
     from gpscape import output
 
     with output.staged(out) as folder:
         output.write_tables(folder, tables, result.provenance)
-    print(f"\nWrote {', '.join(f'{name}.csv' for name in tables)} to {out}")
+        if chapter:
+            from gpscape.reports import page
+
+            page.write(folder, "A genotype-phenotype map", [chapter], None)
+        names = sorted(file.name for file in folder.iterdir())
+    print(f"\nWrote {', '.join(names)} to {out}")

@@ -72,7 +72,7 @@ def evolve(
 
     Fitness is the map's own, the one given, or the number of places that match `target`; undefined has 0. Parents
     are drawn in proportion to it, or win a `tournament` of that size. A share `crossover` of offspring has two
-    parents, cut at one point. Generation 0 is uniform in the space, or is `start`, or is drawn from it.
+    parents, cut at one point. Generation 0 is uniform in the space or a table's rows, or is `start`, or is drawn from it.
 
     A run ends after `generations`, or when a phenotype of `stop_at` is first seen or first holds a majority. Without
     either it stops so at the optimum, and at generation 100,000 at the latest. Unless `record_every` is given, the
@@ -89,6 +89,7 @@ def evolve(
     if to_optimum and optimum is None:
         raise InputError("the best fitness of this map is not known; give generations or stop_at")
     stops = [] if stop_at is None else [stop_at] if isinstance(stop_at, str | int | np.integer) else stop_at
+    start = map._founders() if start is None else start
     founders: Letters = map.letters([] if start is None else start)
     if start is not None and not len(founders):
         raise InputError("start is an empty population; give at least one genotype, or leave it out")

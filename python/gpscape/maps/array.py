@@ -10,7 +10,7 @@ from gpscape._core import InputError
 from gpscape.arrays import Phenotype
 from gpscape.maps.base import WrittenMap
 from gpscape.maps.labels import Coder
-from gpscape.space import Space
+from gpscape.space import Space, check_space
 
 _BATCH = 1 << 22
 
@@ -22,7 +22,7 @@ class ArrayMap(WrittenMap):
     """
 
     def __init__(self, space: Space, labels: ArrayLike, *, names: Sequence[Phenotype] | None = None) -> None:
-        self.space = space
+        self.space = check_space(space)
         flat = (labels if isinstance(labels, np.ndarray) else np.array(labels, object)).ravel()
         if len(flat) != space.size:
             raise InputError(f"the space has {space.size:,} genotypes, and there are {len(flat):,} labels")

@@ -99,6 +99,17 @@ class Map(ABC):
         """The phenotype that prints as `text`."""
         return {str(name): name for name in self.fitness or ()}.get(text, text)
 
+    def remarks(self) -> list[str]:
+        """What a user should know before reading results for this map."""
+        return []
+
+    def _check_single(self) -> None:  # noqa: B027
+        """Refuses a map in which a genotype has several phenotypes."""
+
+    def _founders(self) -> Letters | None:
+        """The genotypes that a population starts from, unless that is the whole space."""
+        return None
+
     def _check_target(self, target: Phenotype, occurring: pl.Series) -> None:
         if target not in (names := occurring.to_list()):
             raise checks.unknown("phenotype", target, names)
@@ -127,8 +138,14 @@ class WrittenMap(Map):
         return self._written
 
     def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
+        self._check_single()
         codes = pl.Series(self._written.table.classify(job, letters))
         return self._written.phenotypes.gather(codes.replace(_core.UNDEFINED, None))
 
     def _evaluator(self, written: Tabulation | None) -> Evaluator:
+        self._check_single()
         return super()._evaluator(self._written)
+
+    def _check_single(self) -> None:
+        if self._written.table.overlaps:
+            raise InputError("this needs one phenotype for each genotype, and here sets overlap; keep one set for each")

@@ -1,34 +1,110 @@
 """Maps that a user's function defines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from gpscape import _core
+from gpscape import _core, jobs
+from gpscape._core import InputError
 from gpscape.arrays import Letters
 from gpscape.maps.base import Map, Tabulation
-from gpscape.space import Space
+from gpscape.maps.labels import Coder, as_labels
+from gpscape.space import Space, check_space
+
+_BATCH_LETTERS = 1 << 21
+_SPELLED_AT_ONCE = 1 << 14
+_WORTH_WORKERS = 2048
+
+
+def _call_each(function: Callable[[str], Any], genotypes: Iterable[str]) -> list[Any]:
+    labels = []
+    for genotype in genotypes:
+        try:
+            labels.append(function(genotype))
+        except Exception as error:
+            error.add_note(f"This happened for the genotype {genotype!r}.")
+            raise
+    return labels
+
+
+def _call_product(function: Callable[[str], Any], separator: str, alphabets: list[tuple[str, ...]]) -> list[Any]:
+    return _call_each(function, map(separator.join, product(*alphabets)))
 
 
 class FunctionMap(Map):
-    """`function` takes an (n, loci) array of letter indices and returns n labels. None is undefined."""
+    """A map that `function` computes. Labels are strings or integers, and None is undefined.
 
-    def __init__(self, space: Space, function: Callable[[Any], Any]) -> None:
-        self.space = space
-        self.function = function
+    A `vectorised` function takes an (n, loci) array of letter indices and returns n labels. A plain one takes a
+    genotype as text and returns its label; a large census runs it in worker processes.
+    """
+
+    def __init__(self, space: Space, function: Callable[[Any], Any], *, vectorised: bool = True) -> None:
+        self.space, self.function, self.vectorised = check_space(space), function, vectorised
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"space": repr(self.space), "function": getattr(self.function, "__qualname__", "")}
+        return {
+            "space": repr(self.space),
+            "function": getattr(self.function, "__qualname__", type(self.function).__name__),
+        }
+
+    def _culprit(self, letters: Letters) -> Letters:
+        """Halves a batch that fails, for as long as one half still does."""
+        for half in np.array_split(letters, 2) if len(letters) > 1 else ():
+            try:
+                self.function(half.astype(np.int64))
+            except Exception:
+                return self._culprit(half)
+        return letters
 
     def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
-        return pl.Series(self.function(letters.astype(np.int64)))
+        if not self.vectorised or not len(letters):
+            return as_labels(_call_each(self.function, self.space.format(letters)))
+        hint = "If the function takes one genotype as text, pass vectorised=False."
+        try:
+            labels = self.function(letters.astype(np.int64))
+        except Exception as error:
+            culprit = self._culprit(letters)
+            where = "the genotype" if len(culprit) == 1 else f"a batch of {len(culprit):,} that starts with"
+            error.add_note(f"This happened for {where} {self.space.format(culprit[:1])[0]!r}. {hint}")
+            raise
+        if isinstance(labels, str) or not hasattr(labels, "__len__") or len(labels) != len(letters):
+            raise InputError(
+                f"the function must return one label for each of the {len(letters):,} rows it is given. {hint}"
+            )
+        return as_labels(labels)
+
+    def _batches(self, job: _core.Job) -> Iterator[Any]:
+        """The labels of the whole space in order. Each batch fixes the first loci, and runs through the others."""
+        space = self.space
+        most = (
+            _BATCH_LETTERS // space.loci if self.vectorised else min(_SPELLED_AT_ONCE, space.size // (16 * job.threads))
+        )
+        fixed = space.loci - max(1, int(np.searchsorted(np.cumprod(space.radices[::-1]), most, "right")))
+        if self.vectorised:
+            letters = space.letters(np.arange(np.prod(space.radices[fixed:])))
+            for prefix in product(*map(range, space.radices[:fixed])):
+                letters[:, :fixed] = prefix
+                yield self._phenotypes(job, letters)
+            return
+        from joblib import Parallel, delayed
+
+        batches = ([*zip(prefix), *space.alphabets[fixed:]] for prefix in product(*space.alphabets[:fixed]))
+        with Parallel(
+            job.threads if space.size >= _WORTH_WORKERS else 1, return_as="generator", batch_size=1
+        ) as workers:
+            yield from workers(delayed(_call_product)(self.function, space.separator, batch) for batch in batches)
 
     def _tabulate(self, job: _core.Job) -> Tabulation:
-        self._check_fits(8 * self.space.loci + 16)
-        labels = self._phenotypes(job, self.space.letters(np.arange(self.space.size)))
-        codes = (labels.rank("dense") - 1).fill_null(_core.UNDEFINED).to_numpy()
-        phenotypes = labels.drop_nulls().unique().sort()
-        return Tabulation(_core.Table(job, self.space.radices, codes, len(phenotypes)), phenotypes)
+        self._check_fits(6)
+        coder, progress = Coder(self.space.size), jobs.Progress()
+        try:
+            for labels in self._batches(job):
+                coder.add(labels)
+                progress("phenotypes", coder.filled, self.space.size)
+        finally:
+            progress.close()
+        return coder.tabulation(self.space)

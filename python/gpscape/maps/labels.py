@@ -47,14 +47,14 @@ class Coder:
     def __init__(self, size: int) -> None:
         self._codes: Codes = np.empty(size, np.uint32)
         self._batches: list[tuple[slice, pl.Series]] = []
-        self._filled = 0
+        self.filled = 0
 
     def add(self, values: Any) -> None:
         labels = as_labels(values)
-        distinct, part = labels.unique().drop_nulls(), slice(self._filled, self._filled + len(labels))
+        distinct, part = labels.unique().drop_nulls(), slice(self.filled, self.filled + len(labels))
         self._codes[part] = _positions(labels, distinct)
         self._batches.append((part, distinct))
-        self._filled = part.stop
+        self.filled = part.stop
 
     def finish(self, names: Sequence[Phenotype] | None = None) -> tuple[Codes, pl.Series]:
         """The code of each label, and the phenotypes in ascending order."""

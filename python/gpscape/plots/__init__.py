@@ -1,5 +1,6 @@
 """Figures. Each function draws on `ax`, or on new axes, and returns them."""
 
+from gpscape.plots.frequencies import rank_frequency, robustness_frequency
 from gpscape.plots.genotypes import distribution, joint_distribution, pair_distance, pair_diversity
 from gpscape.plots.networks import fitness_network, phenotype_network
 from gpscape.plots.populations import fitness_history, flow, labyrinth_tree, sampling_lattice, simplex_path
@@ -32,7 +33,9 @@ __all__ = [
     "phenotype_network",
     "predicted_against_actual",
     "prediction_errors",
+    "rank_frequency",
     "relation",
+    "robustness_frequency",
     "sampling_lattice",
     "simplex_path",
     "theory_against_walks",

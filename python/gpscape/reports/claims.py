@@ -1,8 +1,10 @@
 """A paper's claims beside what was measured. Each verdict follows from the tolerance shown with it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from gpscape.fits import Fit
+if TYPE_CHECKING:
+    from gpscape.fits import Fit
 
 R2_TOLERANCE = 0.015
 EXPONENT_TOLERANCE = 0.05
@@ -50,7 +52,7 @@ def significance(claim: str, published: float | None, measured: float) -> Claim:
 
 
 def correlation(
-    claim: str, fit: Fit, r2: float, p: float | None = None, *, exponent: float | None = None, note: str = ""
+    claim: str, fit: "Fit", r2: float, p: float | None = None, *, exponent: float | None = None, note: str = ""
 ) -> list[Claim]:
     slope = [] if exponent is None else [near(f"{claim}, exponent", exponent, fit.slope, EXPONENT_TOLERANCE)]
     return [*slope, near(f"{claim}, R²", r2, fit.r2, R2_TOLERANCE, note), significance(claim, p, fit.p_value)]

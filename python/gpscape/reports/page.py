@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
-import matplotlib.figure
 import polars as pl
-from matplotlib.axes import Axes
 
 from gpscape import output
 from gpscape.reports.claims import Claim, number
 from gpscape.results import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _TABLE_ROWS = 40
 
@@ -33,10 +34,22 @@ class Figure:
 
 
 @dataclass
+class Chart:
+    """A scatter plot that the page draws by itself. Positions run from 0 to 1, and each point has a label."""
+
+    x_label: str
+    y_label: str
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    series: list[list[tuple[float, float, Any]]]
+
+
+@dataclass
 class Section:
     title: str
     text: str
     figures: list[Figure] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
     tables: list[tuple[str, pl.DataFrame]] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
 
@@ -49,8 +62,10 @@ class Section:
         columns: int = 1,
         size: tuple[float, float] = (4.6, 3.5),
         **panel: Any,
-    ) -> Iterator[list[Axes]]:
+    ) -> Iterator[list["Axes"]]:
         """Lettered panels to draw on, each of `size` inches."""
+        import matplotlib.figure
+
         figure = matplotlib.figure.Figure(figsize=(columns * size[0], rows * size[1]), layout="constrained")
         panels = list(figure.subplots(rows, columns, squeeze=False, subplot_kw=panel).flat)
         yield panels
@@ -89,9 +104,9 @@ def _cell(value: Any) -> str:
 
 def write(folder: Path, title: str, chapters: Sequence[Chapter], seed: int | None) -> None:
     """Writes report.html, figures/ and, if there are claims, claims.csv."""
-    (folder / "figures").mkdir()
     for chapter in chapters:
         for figure in (figure for section in chapter.sections for figure in section.figures):
+            (folder / "figures").mkdir(exist_ok=True)
             (folder / "figures" / f"{chapter.key}-{figure.name}.png").write_bytes(figure.png)
     columns = ["claim", "published", "measured", "verdict", "tolerance", "note"]
     rows = [

@@ -40,7 +40,7 @@ def permutation_importance(
 @dataclass(frozen=True, repr=False, eq=False)
 class Experiment(Result):
     scores: pl.DataFrame
-    """Test scores for each model and data seed. Errors are in standard deviations of the training phenotypes."""
+    """Test scores for each model and data seed. Errors are in standard deviations of the training split."""
     data: dict[int, Dataset]
     models: dict[tuple[str, int], Model]
     provenance: dict[str, Any]
@@ -61,7 +61,7 @@ class Experiment(Result):
 def experiment(
     *, seeds: int = 10, models: Sequence[str] = tuple(MODELS), seed: int | None = None, threads: int | None = None
 ) -> Experiment:
-    """The paper's experiment, split 60/20/20, on `seeds` data sets. `noise_ceiling` predicts the noiseless phenotype."""
+    """The paper's experiment, split 60/20/20, on `seeds` data sets. `noise_ceiling` knows all but the noise."""
     first, seeds = checks.seed_or_new(seed), checks.whole("seeds", seeds)
     for name in set(models) - set(MODELS):
         raise checks.unknown("model", name, list(MODELS))

@@ -28,14 +28,14 @@ def _initial(key: Array, inputs: Inputs) -> Weights:
         "sharpness": jnp.full(_GATES, 2.5),
         "powers": 0.1 * jax.random.normal(powers, (kinds * (1 + _GATES), _TERMS)),
         "forms": jnp.zeros((inputs[1].shape[1], _TERMS)),
-        "factors": jnp.resize(jnp.array([1.0, 0.1]), _TERMS),
+        "factors": jnp.resize(jnp.array([1.0, 0.1]), (_TERMS,)),
         "offset": jnp.zeros(()),
     }
 
 
 def _logarithms(weights: Weights, edges: Array) -> Array:
     knots = jnp.linspace(0, 1, edges.shape[2])[:, None]
-    slopes = jnp.exp(weights["sharpness"]) * jnp.resize(jnp.array([1, -1]), _GATES)
+    slopes = jnp.exp(weights["sharpness"]) * jnp.resize(jnp.array([1, -1]), (_GATES,))
     gates = jnp.concatenate([jnp.ones_like(knots), jax.nn.sigmoid(slopes * (knots - weights["centre"]))], axis=1)
     return jnp.log((edges @ gates).reshape(len(edges), -1) + 1e-6)
 

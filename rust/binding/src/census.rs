@@ -33,6 +33,10 @@ impl Census {
         })
     }
 
+    fn component_links<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Bound<'py, PyDict>> {
+        Ok(columns!(py, job.run(py, |job| self.details.component_links(job, &self.table.get().0))?; sources, targets))
+    }
+
     fn genotypes<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32) -> PyResult<Bound<'py, PyDict>> {
         let genotypes = job.run(py, |job| self.details.genotypes(job, &self.table.get().0, phenotype))?;
         Ok(columns!(py, genotypes; index, neutral, adjacent, coreness, component))

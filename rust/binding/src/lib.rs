@@ -23,7 +23,7 @@ mod _core {
         job::{InputError, Job, TooLargeError},
         lgp::LinearGp,
         map::Callback,
-        table::Table,
+        table::{Table, spell},
         walk::walk,
     };
 

@@ -1,4 +1,4 @@
-use gpscape_core::census::{bias, unshared_phenotypes};
+use gpscape_core::census::{bias, links_among, unshared_phenotypes};
 use gpscape_core::graph::Graph;
 use gpscape_core::walk::{exact_waiting_times, neutral_walks};
 use gpscape_core::{Map, Space};
@@ -76,6 +76,54 @@ impl Table {
         Ok(PyArray1::from_vec(py, job.run(py, |job| self.0.classify_rows(job, genotypes))?))
     }
 
+    #[staticmethod]
+    fn from_rows(
+        py: Python<'_>,
+        job: &Job,
+        radices: Vec<usize>,
+        letters: PyReadonlyArray2<u16>,
+        codes: PyReadonlyArray1<u32>,
+        phenotypes: usize,
+    ) -> PyResult<(Self, bool)> {
+        let (letters, codes) = (letters.as_slice()?, codes.as_slice()?);
+        let (table, repeated) =
+            job.run(py, |job| gpscape_core::Table::from_rows(job, Space::new(radices)?, letters, codes, phenotypes))?;
+        Ok((Self(table), repeated))
+    }
+
+    #[getter]
+    fn is_listed(&self) -> bool {
+        self.0.graph().is_listed()
+    }
+
+    #[getter]
+    fn overlaps(&self) -> bool {
+        self.0.graph().overlaps()
+    }
+
+    fn peaks<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        values: PyReadonlyArray1<f64>,
+        tolerance: f64,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let values = values.as_slice()?;
+        Ok(
+            columns!(py, job.run(py, |job| gpscape_core::landscape::peaks(job, &self.0, values, tolerance))?; genotype, size, basin, summit_basin),
+        )
+    }
+
+    fn links_among<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        genotypes: PyReadonlyArray1<u64>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let genotypes = genotypes.as_slice()?;
+        Ok(columns!(py, job.run(py, |job| links_among(job, &self.0, genotypes))?; sources, targets))
+    }
+
     fn bias<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32) -> PyResult<Bound<'py, PyDict>> {
         Ok(columns!(py, job.run(py, |job| bias(job, &self.0, phenotype))?; target, neutral, mutations, genotypes))
     }
@@ -95,4 +143,10 @@ impl Table {
     ) -> PyResult<Bound<'py, PyDict>> {
         Ok(columns!(py, job.run(py, |job| neutral_walks(job, &self.0, phenotype, walks, steps, seed))?; visits, steps))
     }
+}
+
+#[pyfunction]
+pub fn spell<'py>(py: Python<'py>, text: &[u8], loci: usize) -> PyResult<(Vec<Vec<u8>>, Matrix<'py, u16>)> {
+    let (alphabets, letters) = py.detach(|| gpscape_core::spell(text, loci)).map_err(raise)?;
+    Ok((alphabets, matrix(py, letters, loci)?))
 }

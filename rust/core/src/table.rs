@@ -77,6 +77,10 @@ impl Table {
         self.graph.size()
     }
 
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     pub fn loci(&self) -> usize {
         self.graph.space.loci()
     }
@@ -106,7 +110,7 @@ impl Table {
         let tasks = letters.chunks_mut(loci << 14).zip(genotypes.chunks(1 << 14));
         job.for_each("letters", tasks, |(letters, genotypes)| {
             for (letters, &genotype) in letters.chunks_mut(loci).zip(genotypes) {
-                self.graph.space.decode(genotype as usize, letters);
+                self.graph.decode(genotype as usize, letters);
             }
             Ok(())
         })?;

@@ -76,6 +76,7 @@ impl<T: Cell> Refiner<'_, T> {
         let (cursor, labels, cores) = (&self.cursor, self.labels, self.cores.0);
         let support = &mut self.support[..cursor.slots().next_multiple_of(UNROLL)];
         let (own, before, zero) = (cursor.load(labels), cursor.load(cores), Lanes::splat(T::of(0)));
+        support[cursor.slots()..].fill(zero);
         macro_rules! gather {
             () => {
                 #[inline(always)]

@@ -5,6 +5,7 @@ mod components;
 mod cores;
 mod flood;
 mod genotypes;
+mod links;
 mod neighbourhood;
 mod reach;
 mod scan;
@@ -13,8 +14,10 @@ mod union_find;
 pub use bias::{Bias, bias};
 pub use components::Components;
 pub use genotypes::{Genotypes, unshared_phenotypes};
+pub use links::{Links, links_among};
 pub(crate) use reach::stranded;
 pub use scan::{Distributions, Transitions};
+pub(crate) use union_find::UnionFind;
 
 use crate::graph::{Field, Graph, View};
 use crate::lanes::Cell;

@@ -94,7 +94,8 @@ struct Scanner<'a, T> {
     pairs: Backlog<T, 3>,
     genotypes: Backlog<T, 4>,
     keys: Vec<u64>,
-    /// Only toward lower phenotypes, since the counts are symmetric.
+    symmetric: bool,
+    /// Only toward lower phenotypes, if the counts are symmetric.
     transitions: Tally,
     distributions: Tally,
 }
@@ -115,7 +116,7 @@ impl<T: Cell> Scanner<'_, T> {
                 &self.cursor,
                 labels,
                 wanted,
-                &own,
+                &if self.symmetric { own } else { crate::lanes::Lanes::splat(T::NONE) },
                 #[inline(always)]
                 |found| pairs.push::<S>(found.lanes, [found.own, found.other, found.mutations]),
             );
@@ -174,6 +175,7 @@ pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Tra
         cursor: Cursor::new(graph),
         neighbourhood: Neighbourhood::new(graph),
         fields,
+        symmetric: !graph.overlaps(),
         pairs: Backlog::new(LANES * most_adjacent),
         genotypes: Backlog::new(LANES),
         keys: vec![0; BACKLOG_ROWS + LANES * (most_adjacent + 1)],
@@ -202,19 +204,19 @@ pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Tra
         distributions.genotypes.push(count);
     }
     let diagonal: Vec<_> = distributions.totals(phenotypes).into_iter().map(|(_, neutral)| neutral).collect();
-    Ok((mirror(job, &Tally::merge(job, pairs)?, fields.phenotype, &diagonal)?, distributions))
+    Ok((assemble(job, &Tally::merge(job, pairs)?, fields.phenotype, &diagonal, !graph.overlaps())?, distributions))
 }
 
-/// The whole symmetric matrix from its sorted lower triangle and its diagonal.
-fn mirror(job: &Job, lower: &[Vec<Entry>], bits: u32, diagonal: &[u64]) -> Result<Transitions> {
+/// The whole matrix from its diagonal and its other entries in order: if it is symmetric, those below it alone.
+fn assemble(job: &Job, entries: &[Vec<Entry>], bits: u32, diagonal: &[u64], symmetric: bool) -> Result<Transitions> {
     let split = |entry: &Entry| ((entry.key >> bits) as usize, (entry.key & ((1 << bits) - 1)) as usize);
     let mut below = vec![0_u64; diagonal.len()];
     let mut above = below.clone();
-    for run in lower {
+    for run in entries {
         job.check()?;
         for (row, column) in run.iter().map(split) {
-            below[row] += 1;
-            above[column] += 1;
+            (if column < row { &mut below } else { &mut above })[row] += 1;
+            above[column] += u64::from(symmetric);
         }
     }
     let mut row_starts = vec![0];
@@ -234,12 +236,14 @@ fn mirror(job: &Job, lower: &[Vec<Entry>], bits: u32, diagonal: &[u64]) -> Resul
             put(&mut above[row], row, neutral);
         }
     }
-    for run in lower {
+    for run in entries {
         job.check()?;
         for entry in run {
             let (row, column) = split(entry);
-            put(&mut below[row], column, entry.count);
-            put(&mut above[column], row, entry.count);
+            put(if column < row { &mut below[row] } else { &mut above[row] }, column, entry.count);
+            if symmetric {
+                put(&mut above[column], row, entry.count);
+            }
         }
     }
     Ok(Transitions { row_starts, targets, mutations })

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::{Graph, Turn, View, block_offset};
 use crate::bitset::Bitset;
-use crate::lanes::{Cell, LANES, Lanes, Vector};
+use crate::lanes::{Cell, LANES, Lanes, Vector, ones};
 
 /// Neighbours lie in more streams than the hardware follows, so they are fetched this many genotypes early.
 pub const LOOKAHEAD: isize = 2 * LANES as isize;
@@ -28,6 +28,7 @@ pub struct Cursor<'a> {
     /// How far on the block lies that the caller will want soon.
     pub lookahead: isize,
     turns: &'a [Turn],
+    columns: &'a [[u32; LANES]],
     jumps: Vec<Jump>,
     /// For each locus before the row, the letters up to it as one number: its jumps hold while that does.
     prefixes: Vec<usize>,
@@ -37,6 +38,7 @@ pub struct Cursor<'a> {
 enum Kind<'a> {
     Jump(Jump),
     Turn(&'a Turn),
+    Column(&'a [u32; LANES]),
 }
 
 /// One point mutation of each genotype in a block.
@@ -60,6 +62,7 @@ impl<'a> Cursor<'a> {
             row_block: 0,
             lookahead: LOOKAHEAD,
             turns: &[],
+            columns: &[],
             jumps: vec![Jump::default(); outer.iter().map(|locus| locus.radix - 1).sum()],
             prefixes: vec![usize::MAX; outer.len()],
         }
@@ -77,6 +80,7 @@ impl<'a> Cursor<'a> {
         self.start = self.row_start + offset;
         self.fresh = u64::MAX << (in_row * LANES - offset);
         self.turns = &graph.turns[in_row];
+        self.columns = graph.listed.as_ref().map_or(&[], |listed| &listed.columns[block]);
         let (mut prefix, mut rows_apart, mut jumps) = (row, 1, self.jumps.as_mut_slice());
         for (locus, known) in graph.loci[graph.row_loci..].iter().zip(&mut self.prefixes) {
             if *known == prefix {
@@ -101,7 +105,7 @@ impl<'a> Cursor<'a> {
     /// The number of mutations of this block.
     #[inline(always)]
     pub fn slots(&self) -> usize {
-        self.jumps.len() + self.turns.len()
+        self.jumps.len() + self.turns.len() + self.columns.len()
     }
 
     /// The slots below this one always leave the block.
@@ -128,6 +132,7 @@ impl<'a> Cursor<'a> {
     pub fn mutation(&self, slot: usize) -> Mutation<'_> {
         let kind = match self.jumps.get(slot) {
             Some(&jump) => Kind::Jump(jump),
+            None if !self.columns.is_empty() => Kind::Column(&self.columns[slot]),
             None => Kind::Turn(&self.turns[slot - self.jumps.len()]),
         };
         Mutation { cursor: self, kind, slot }
@@ -146,6 +151,9 @@ impl<'a> Cursor<'a> {
     pub fn for_each_near(&self, mut visit: impl FnMut(Mutation)) {
         for (slot, turn) in (self.jumps.len()..).zip(self.turns) {
             visit(Mutation { cursor: self, kind: Kind::Turn(turn), slot });
+        }
+        for (slot, column) in self.columns.iter().enumerate() {
+            visit(Mutation { cursor: self, kind: Kind::Column(column), slot });
         }
     }
 
@@ -170,6 +178,7 @@ impl Mutation<'_> {
         match self.kind {
             Kind::Jump(jump) => jump.opens_locus,
             Kind::Turn(turn) => turn.opens_locus,
+            Kind::Column(_) => true,
         }
     }
 
@@ -182,6 +191,7 @@ impl Mutation<'_> {
                 field.prefetch(cursor.start as isize + jump.genotypes + cursor.lookahead);
                 cursor.load_at(field, jump.genotypes)
             }
+            Kind::Column(column) => Lanes(column.map(|neighbour| field.get(neighbour as usize))),
             Kind::Turn(turn) if Vector::<T, S>::LEN == LANES && cursor.graph.row_blocks == 1 => {
                 let order = <Vector<T, S> as SimdBase<S>>::ByteVector::from_slice(simd, &turn.lanes);
                 Lanes::build(
@@ -201,6 +211,7 @@ impl Mutation<'_> {
     pub fn into_set(self, set: &Bitset) -> u64 {
         let start = self.cursor.start as isize;
         match self.kind {
+            Kind::Column(column) => (0..LANES).map(|lane| u64::from(set.contains(column[lane] as usize)) << lane).sum(),
             Kind::Jump(jump) => set.window(start + jump.genotypes),
             Kind::Turn(turn) => {
                 set.window(start + turn.behind) & turn.wraps | set.window(start + turn.ahead) & !turn.wraps
@@ -218,6 +229,7 @@ impl Mutation<'_> {
     #[inline(always)]
     pub fn neighbour(self, lane: usize) -> usize {
         let offset = match self.kind {
+            Kind::Column(column) => return column[lane] as usize,
             Kind::Jump(jump) => jump.genotypes,
             Kind::Turn(turn) if turn.wraps >> lane & 1 == 1 => turn.behind,
             Kind::Turn(turn) => turn.ahead,
@@ -231,6 +243,7 @@ impl Mutation<'_> {
         let cursor = self.cursor;
         match self.kind {
             Kind::Jump(jump) => visit(cursor.block.wrapping_add_signed(jump.blocks)),
+            Kind::Column(column) => ones(lanes).for_each(|lane| visit(column[lane] as usize / LANES)),
             Kind::Turn(_) if cursor.graph.row_blocks == 1 => visit(cursor.block),
             Kind::Turn(turn) => {
                 for side in [lanes & turn.wraps, lanes & !turn.wraps] {

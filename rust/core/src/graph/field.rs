@@ -77,6 +77,13 @@ impl<T: Copy> View<'_, T> {
     }
 
     #[inline(always)]
+    pub(super) fn get(self, index: usize) -> T {
+        assert!(index <= self.graph.size());
+        // SAFETY: a field has a place after the last genotype.
+        unsafe { self.first.add(index).read() }
+    }
+
+    #[inline(always)]
     pub(super) fn prefetch(self, start: isize) {
         for line in 0..size_of::<T>() {
             self.prefetch_one((start as usize).wrapping_add(line * LANES / size_of::<T>()));

@@ -4,9 +4,12 @@
 //! an earlier locus is the same block of another row, a *jump*. One inside the row is a *turn*: a
 //! letter moves on by some places, so a lane's neighbour lies a fixed way ahead or, if the alphabet
 //! wraps, a fixed way behind. The first loci cut the space into *tiles*, the units of parallel work.
+//!
+//! A sparse table has neither: its rows are *listed* with their neighbours, behind the same cursor.
 
 mod cursor;
 mod field;
+mod listed;
 
 use std::ops::Range;
 
@@ -14,7 +17,8 @@ pub(crate) use cursor::Cursor;
 pub(crate) use field::{Field, View, Writer};
 
 use crate::lanes::{LANES, Lanes};
-use crate::{Letter, Result, Space};
+use crate::{Job, Letter, Result, Space};
+use listed::Listed;
 
 const MIN_TILE: usize = 1 << 15;
 /// Enough to keep threads busy. More would spoil the cache, since neighbouring tiles never run together.
@@ -46,6 +50,8 @@ pub struct Graph {
     row_blocks: usize,
     /// For each block of a row, its turns.
     turns: Vec<Vec<Turn>>,
+    listed: Option<Listed>,
+    max_degree: usize,
 }
 
 /// Where a row's block starts. The last block overlaps its predecessor rather than leave the row.
@@ -88,7 +94,51 @@ impl Graph {
         let row_len = loci.get(row_loci).map_or(size, |locus| locus.stride);
         let row_blocks = row_len.div_ceil(LANES);
         let turns = (0..row_blocks).map(|block| turns_from(block_offset(row_len, block), &loci[..row_loci])).collect();
-        Ok(Self { space, size, loci, row_loci, row_len, row_blocks, turns })
+        Ok(Self {
+            max_degree: space.mutations(),
+            space,
+            size,
+            loci,
+            row_loci,
+            row_len,
+            row_blocks,
+            turns,
+            listed: None,
+        })
+    }
+
+    /// The graph of these genotypes alone, which are in ascending order.
+    pub(crate) fn of_rows(job: &Job, space: Space, letters: Vec<Letter>, codes: &[u32]) -> Result<Self> {
+        let listed = Listed::new(job, letters, space.loci(), codes)?;
+        let max_degree = listed.columns.iter().map(Vec::len).max().unwrap_or(0);
+        let (loci, turns) = (Vec::new(), vec![Vec::new()]);
+        Ok(Self {
+            space,
+            size: codes.len(),
+            loci,
+            row_loci: 0,
+            row_len: LANES,
+            row_blocks: 1,
+            turns,
+            listed: Some(listed),
+            max_degree,
+        })
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.listed.is_some()
+    }
+
+    /// Whether a genotype is there once for each of several phenotypes. Only neutral mutations are then symmetric.
+    pub fn overlaps(&self) -> bool {
+        self.listed.as_ref().is_some_and(|listed| listed.overlaps)
+    }
+
+    pub(crate) fn decode(&self, genotype: usize, letters: &mut [Letter]) {
+        match &self.listed {
+            Some(listed) => letters.copy_from_slice(listed.row(genotype)),
+            None => self.space.decode(genotype, letters),
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -97,12 +147,12 @@ impl Graph {
 
     /// The most neighbours that a genotype has.
     pub(crate) fn max_degree(&self) -> usize {
-        self.space.mutations()
+        self.max_degree
     }
 
-    /// The length of an array over the genotypes: whole blocks, so that every load is in bounds.
+    /// The length of an array over the genotypes: whole blocks, with at least one undefined place after the last.
     pub(crate) fn padded_size(&self) -> usize {
-        self.size.next_multiple_of(LANES)
+        (self.size + 1).next_multiple_of(LANES)
     }
 
     /// How far a turn may load from outside its row.
@@ -111,7 +161,7 @@ impl Graph {
     }
 
     pub(crate) fn blocks(&self) -> usize {
-        self.size / self.row_len * self.row_blocks
+        self.size.div_ceil(self.row_len) * self.row_blocks
     }
 
     /// The first genotype of a block.
@@ -138,7 +188,7 @@ impl Graph {
         }
         let loci: Vec<_> = self.loci.iter().filter(|locus| locus.stride >= tile_len).collect();
         let colours = loci.iter().map(|locus| locus.radix).max().unwrap_or(1);
-        let tile_blocks = tile_len / self.row_len * self.row_blocks;
+        let tile_blocks = tile_len.div_ceil(self.row_len) * self.row_blocks;
         let mut groups = vec![Vec::new(); 2 * colours];
         for tile in 0..self.size / tile_len {
             // A mutation changes the sum of the letters by less than the largest alphabet,
@@ -153,6 +203,11 @@ impl Graph {
     /// The index of the genotype in each lane.
     #[inline(always)]
     pub(crate) fn locate(&self, loci: &[Lanes<Letter>]) -> [usize; LANES] {
+        if let Some(listed) = &self.listed {
+            return std::array::from_fn(|lane| {
+                listed.find(&loci.iter().map(|letters| letters[lane]).collect::<Vec<_>>())
+            });
+        }
         // Letters add up in narrow lanes for as long as those can hold them.
         let (mut indices, mut low, mut span) = ([0; LANES], [0; LANES], 1);
         let widen = |indices: &mut [usize; LANES], low: &[Letter; LANES], span: usize| {
@@ -172,6 +227,10 @@ impl Graph {
 
     #[inline(always)]
     pub(crate) fn for_each_neighbour(&self, genotype: usize, mut visit: impl FnMut(usize)) {
+        if let Some(listed) = &self.listed {
+            let neighbours = listed.columns[genotype / LANES].iter().map(|column| column[genotype % LANES] as usize);
+            return neighbours.take_while(|&neighbour| neighbour < self.size).for_each(visit);
+        }
         let mut rest = genotype;
         for &Locus { radix, stride } in &self.loci {
             let own = rest % radix;

@@ -1,0 +1,84 @@
+"""Maps that are given as measured rows."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gpscape import _core, jobs
+from gpscape._core import InputError
+from gpscape.arrays import Codes, Floats, Letters, Phenotype
+from gpscape.maps.base import Tabulation, WrittenMap
+from gpscape.space import Space
+
+
+class TableMap(WrittenMap):
+    """The result of `read_table`. In a numeric table each distinct fitness is a phenotype, named by its digits."""
+
+    def __init__(
+        self, space: Space, letters: Letters, codes: Codes, phenotypes: pl.Series, levels: Floats | None = None
+    ) -> None:
+        self.space, self.levels = space, levels
+        self.description: dict[str, Any] = {"source": "rows", "notes": []}
+        with jobs.running(None) as job:
+            table, self.has_repeats = _core.Table.from_rows(job, space.radices, letters, codes, len(phenotypes))
+        self._written = Tabulation(table, phenotypes)
+        self.rows = table.size if table.is_listed else len(codes)
+
+    @cached_property
+    def fitness(self) -> Mapping[Phenotype, float] | None:  # type: ignore[override]
+        return None if self.levels is None else dict(zip(self._written.phenotypes, self.levels.tolist(), strict=True))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.description
+
+    def __repr__(self) -> str:
+        return f"TableMap({self.description['source']!r}, {self.rows:,} rows)"
+
+    def listed(self) -> tuple[Letters, Codes]:
+        """The rows, in the order of their genotypes."""
+        table = self._written.table
+        codes = table.codes(np.arange(table.size, dtype=np.uint64))
+        defined = np.flatnonzero(codes != _core.UNDEFINED).astype(np.uint64)
+        with jobs.running(None) as job:
+            return table.letters(job, defined), codes[defined]
+
+    def above(self, threshold: float) -> "TableMap":
+        """The map of one phenotype, 'above', that the genotypes with at least this fitness have."""
+        if self.levels is None or not self.levels[-1] >= threshold:
+            raise InputError(f"no genotype has a fitness of {threshold!r} or more; lower the threshold")
+        letters, codes = self.listed()
+        return self._as_one(letters[self.levels[codes] >= threshold], "above")
+
+    def _as_one(self, letters: Letters, name: str) -> "TableMap":
+        merged = TableMap(self.space, letters, np.zeros(len(letters), np.uint32), pl.Series("phenotype", [name]))
+        merged.description = self.description
+        return merged
+
+    @cached_property
+    def pieces(self) -> int:
+        """The groups of rows that no chain of point mutations through other rows joins."""
+        if self.rows == self.space.size and not self._written.table.overlaps:
+            return 1
+        with jobs.running(None) as job:
+            return len(_core.Census(job, self._as_one(self.listed()[0], "listed")._written.table).components["size"])
+
+    def remarks(self) -> list[str]:
+        alphabets = sorted(set(self.space.alphabets), key=lambda alphabet: (-len(alphabet), alphabet))
+        shown = ", ".join(("" if len(max(letters, key=len)) == 1 else "/").join(letters) for letters in alphabets[:4])
+        varying = f"{len(alphabets):,} different ones such as " if len(alphabets) > 1 else ""
+        remarks = [
+            f"Alphabets at {self.space.loci:,} loci: {varying}{shown}. Robustness depends on them",
+            *self.description["notes"],
+        ]
+        if self.pieces > 1:
+            remarks.append(f"The rows fall into {self.pieces:,} pieces that no point mutation joins")
+        if self._written.table.overlaps:
+            remarks.append("Some genotypes belong to several sets, and count once in each")
+        return remarks
+
+    def _founders(self) -> Letters | None:
+        return None if self.rows == self.space.size else self.listed()[0]

@@ -1,0 +1,24 @@
+"""How common phenotypes are, and how robust for their size."""
+
+from matplotlib.axes import Axes
+
+from gpscape.atlas import Atlas
+from gpscape.landscapes import frequency_profile
+from gpscape.plots.style import BLUE, ORANGE, axes
+
+
+def rank_frequency(atlas: Atlas, *, ax: Axes | None = None) -> Axes:
+    rows, ax = frequency_profile(atlas), axes(ax)
+    ax.loglog(rows["rank"], rows["frequency"], "o", color=BLUE, markersize=4)
+    ax.set(xlabel="Rank", ylabel="Frequency")
+    return ax
+
+
+def robustness_frequency(atlas: Atlas, *, ax: Axes | None = None) -> Axes:
+    """Mean robustness against frequency, beside that of shuffled labels."""
+    rows, ax = frequency_profile(atlas), axes(ax)
+    ax.semilogx(rows["frequency"], rows["mean_robustness"], "o", color=BLUE, markersize=4, label="This map")
+    ax.plot(rows["frequency"], rows["shuffled_robustness"], color=ORANGE, label="Labels shuffled")
+    ax.legend(frameon=False)
+    ax.set(xlabel="Frequency", ylabel="Mean robustness")
+    return ax

@@ -1,0 +1,52 @@
+"""The page that goes with a census. Its charts are plain SVG: loading matplotlib takes as long as a large census."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from gpscape.arrays import Floats
+from gpscape.atlas import Atlas
+from gpscape.landscapes import frequency_profile
+from gpscape.reports.page import Chapter, Chart
+
+_POINTS = 1500
+
+
+def _axis(values: Floats, logarithmic: bool) -> tuple[Floats, list[tuple[float, str]]]:
+    """Positions from 0 to 1, and the ticks."""
+    if not logarithmic:
+        return values, [(tick / 4, f"{tick / 4:g}") for tick in range(5)]
+    low = math.floor(np.log10(values.min()))
+    span = max(math.ceil(np.log10(values.max())) - low, 1)
+    return (np.log10(values) - low) / span, [
+        (step / span, f"1e{low + step}") for step in range(0, span + 1, span // 6 + 1)
+    ]
+
+
+def _chart(table: pl.DataFrame, x: str, ys: list[str], logarithmic: bool) -> Chart:
+    (across, x_ticks), (up, y_ticks) = _axis(table[x].to_numpy(), True), _axis(table[ys].to_numpy(), logarithmic)
+    series = [list(zip(across, column, table["phenotype"], strict=True)) for column in up.T]
+    return Chart(x, ys[0].replace("_", " "), x_ticks, y_ticks, series)
+
+
+def chapter(atlas: Atlas) -> Chapter:
+    title, *lines = atlas._summary()[0].splitlines()
+    chapter = Chapter("census", title, "Counts are exact. The CSV files beside this page hold the whole tables.", lines)
+    section = chapter.section(
+        "Phenotypes",
+        "Frequency is a phenotype's share of the space, and robustness the share of its mutations that keep it. Orange "
+        "marks the robustness that it would have if the labels were shuffled among the defined genotypes.",
+    )
+    if len(profile := frequency_profile(atlas)):
+        shown = profile[np.unique(np.geomspace(1, len(profile), _POINTS).round().astype(int)) - 1]
+        section.charts += [
+            _chart(shown, "rank", ["frequency"], True),
+            _chart(shown, "frequency", ["mean_robustness", "shuffled_robustness"], False),
+        ]
+    section.tables.append(("Largest first.", atlas.phenotypes.sort("size", descending=True, maintain_order=True)))
+    section = chapter.section("Neutral networks", "A component is a set of genotypes that neutral mutations connect.")
+    section.tables.append(
+        ("The largest components.", atlas.components.top_k(20, by=["size", "component"], reverse=[False, True]))
+    )
+    return chapter

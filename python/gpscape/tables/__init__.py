@@ -1,0 +1,1 @@
+"""Measured tables: from a file as people save it to a map."""
