@@ -20,6 +20,7 @@ from .fits import fit as fit
 from .landscapes import Landscape as Landscape
 from .landscapes import frequency_profile as frequency_profile
 from .landscapes import landscape as landscape
+from .landscapes import largest_components as largest_components
 from .landscapes import navigability as navigability
 from .maps.array import ArrayMap as ArrayMap
 from .maps.base import Map as Map

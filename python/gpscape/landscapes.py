@@ -10,7 +10,7 @@ from gpscape import checks, jobs
 from gpscape._core import InputError
 from gpscape.atlas import Atlas, census, check_atlas
 from gpscape.maps.table import TableMap
-from gpscape.network import ratio
+from gpscape.network import ratio, share_of_others
 from gpscape.results import Result, provenance
 from gpscape.tables.reader import read_table
 
@@ -19,9 +19,9 @@ from gpscape.tables.reader import read_table
 class Landscape(Result):
     map: TableMap
     peaks: pl.DataFrame
-    """Plateaus with no fitter neighbour, highest first. The first 64 have the share of genotypes that can climb there."""
+    """Plateaus with no fitter neighbour, highest first. For the top 64, the share that can climb there."""
     summit_reachable: float
-    """The share of genotypes with a strictly rising path to a peak of the greatest fitness."""
+    """The share of genotypes with a strictly rising path to the fittest peak; in a tie, to the most reachable."""
     provenance: dict[str, Any]
 
     @property
@@ -34,7 +34,7 @@ class Landscape(Result):
         return census(self.map.above(threshold), threads=threads)
 
     def _summary(self) -> tuple[str, pl.DataFrame]:
-        text = f"{self.map.rows:,} genotypes, {self.peaks.height:,} peaks; {self.summit_reachable:.4%} can climb to the summit"
+        text = f"Peaks: {self.peaks.height:,}. {self.summit_reachable:.4%} of the genotypes can climb to the summit"
         return "\n".join([f"Landscape of {self.map!r}", *self.map.remarks(), text]), self.peaks.head(10)
 
 
@@ -57,13 +57,12 @@ def landscape(table: Any, *, tolerance: float = 0.0, threads: int | None = None)
     reachable = pl.Series(found["basin"] / map.rows).extend_constant(None, len(genotypes) - len(found["basin"]))
     fitness, size = map.levels[written.codes(found["genotype"])], found["size"].astype(np.int64)
     peaks = pl.DataFrame({"genotype": genotypes, "fitness": fitness, "size": size, "reachable": reachable})
-    return Landscape(
-        map, peaks, float(found["summit_basin"][0] / map.rows), provenance(map=map.provenance, tolerance=tolerance)
-    )
+    summit = float(found["basin"][: np.count_nonzero(fitness == fitness[0])].max() / map.rows)
+    return Landscape(map, peaks, summit, provenance(map=map.provenance, tolerance=tolerance))
 
 
 def frequency_profile(atlas: Atlas) -> pl.DataFrame:
-    """Phenotypes by rank. `shuffled_robustness` is the exact mean over all shuffles of the defined genotypes' labels."""
+    """Phenotypes by rank. `shuffled_robustness` is the exact mean over all shuffles of the defined labels."""
     network, defined = check_atlas(atlas).network, int(atlas.network.sizes.sum())
     viable = int(network.mutations.sum()) / max(defined * atlas.map.space.mutations, 1)
     table = atlas.phenotypes.select(
@@ -72,6 +71,17 @@ def frequency_profile(atlas: Atlas) -> pl.DataFrame:
     return (
         table.sort("frequency", descending=True, maintain_order=True).with_row_index("rank", 1).cast({"rank": pl.Int64})
     )
+
+
+def largest_components(atlas: Atlas) -> pl.DataFrame:
+    """Each phenotype's largest component, as Genonets reports it: evolvability counts only the others' largest."""
+    largest = check_atlas(atlas).components.unique("phenotype", keep="first", maintain_order=True)
+    with jobs.running(atlas._threads) as job:
+        links = atlas._census.component_links(job)
+    touching = np.bincount(
+        links["sources"][np.isin(links["targets"], largest["component"])], minlength=atlas.components.height
+    )
+    return largest.with_columns(evolvability=share_of_others(touching[largest["component"]], len(largest)))
 
 
 def navigability(

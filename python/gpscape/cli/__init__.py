@@ -1,5 +1,6 @@
 """The `gpscape` command. Commands reach the library through `gp`, which loads each part on first use."""
 
+import io
 import sys
 
 import typer
@@ -37,6 +38,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="gpscape")
     except (gp.InputError, OSError) as error:

@@ -72,7 +72,7 @@ def evolve(
 
     Fitness is the map's own, the one given, or the number of places that match `target`; undefined has 0. Parents
     are drawn in proportion to it, or win a `tournament` of that size. A share `crossover` of offspring has two
-    parents, cut at one point. Generation 0 is uniform in the space or a table's rows, or is `start`, or is drawn from it.
+    parents, cut at one point. Generation 0 is `start`, or is drawn from it, from a table's rows or from the space.
 
     A run ends after `generations`, or when a phenotype of `stop_at` is first seen or first holds a majority. Without
     either it stops so at the optimum, and at generation 100,000 at the latest. Unless `record_every` is given, the

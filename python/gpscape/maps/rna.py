@@ -24,7 +24,7 @@ def _folder() -> Callable[[str], str | None]:
 
 
 class RNA(FunctionMap):
-    """The structure of least free energy with ViennaRNA's defaults, in dot-bracket form. The open chain is undefined."""
+    """The dot-bracket structure of least free energy, by ViennaRNA's defaults. The open chain is undefined."""
 
     def __init__(self, *, length: int) -> None:
         super().__init__(Space(["ACGU"] * checks.whole("length", length, 1, 10_000)), _folder(), vectorised=False)

@@ -50,6 +50,7 @@ def predicted_against_actual(actual: ArrayLike, predicted: ArrayLike, *, ax: Axe
 def prediction_errors(actual: ArrayLike, predicted: ArrayLike, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax)
     ax.hist(np.subtract(predicted, actual) / np.std(np.asarray(actual)), bins=25, color=BLUE)
+    ax.locator_params(nbins=5)
     ax.set(xlabel="Error, in standard deviations", ylabel="Graphs")
     return ax
 
@@ -57,8 +58,8 @@ def prediction_errors(actual: ArrayLike, predicted: ArrayLike, *, ax: Axes | Non
 def importances(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The result of `permutation_importance`."""
     ax = axes(ax)
-    bars = ax.barh(table["input"], table["importance"], xerr=table["standard_error"], color=BLUE)
-    ax.bar_label(bars, fmt="%.4f", padding=3)
+    bars = ax.barh(table["input"], table["importance"].clip(0), xerr=table["standard_error"], color=BLUE)
+    ax.bar_label(bars, fmt="{:z.4f}", padding=3)
     ax.margins(x=0.25)
     ax.invert_yaxis()
     ax.set(xlabel="Fall in R² when shuffled")

@@ -2,9 +2,9 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from gpscape import checks
 from gpscape._core import InputError
 from gpscape.arrays import Floats
 
-_HEADER_WITHIN = 500
+_HEADER_WITHIN = 1 << 18
 _ROW = "\0row"
 
 
@@ -75,40 +75,42 @@ class Sheet:
         return np.where(np.isfinite(values), values, np.nan)
 
 
-def _header(path: Path, known: Collection[str]) -> tuple[int, str, list[str]]:
-    """The first line with several cells, one of which has a name that we look for."""
-    with path.open(encoding="utf-8-sig") as file:
-        lines = list(islice(file, _HEADER_WITHIN))
+def _header(path: Path, text: str, known: Collection[str]) -> tuple[int, str, list[str]]:
+    """The first line with several cells, one of which has a name that we look for; a comment as a last resort."""
+    lines = text[:_HEADER_WITHIN].split("\n")
     wanted, candidates = set(map(_plain, known)), []
     for number, line in enumerate(lines):
         for separator in ",\t;|":
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
             if sum(map(bool, cells)) > 1 and wanted & set(map(_plain, cells)):
                 candidates.append((number, separator, cells))
+                if not line.lstrip().startswith("#"):
+                    return candidates[-1]
     if not candidates:
         raise InputError(
             f"{path} has no header with a column such as 'genotype', 'phenotype' or 'fitness', "
             "separated by commas, tabs "
             "or semicolons; add one, or name the columns with --genotype and --phenotype or --fitness"
         )
-    return next((found for found in candidates if not lines[found[0]].lstrip().startswith("#")), candidates[-1])
+    return candidates[-1]
 
 
 def _read_text(path: Path, known: Collection[str]) -> tuple[pl.DataFrame, list[str], str, int]:
-    skipped, separator, names = _header(path, known)
+    text = path.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
+    text = unicodedata.normalize("NFC", text)
+    skipped, separator, names = _header(path, text, known)
     # One column more than the header has catches the rows that have too many cells.
     schema = {str(at): pl.String for at in range(len(names) + 1)}
-    with path.open("rb") as file:
-        frame = pl.read_csv(
-            file,
-            has_header=False,
-            skip_lines=skipped + 1,
-            separator=separator,
-            schema=schema,
-            missing_columns="insert",
-            truncate_ragged_lines=True,
-            raise_if_empty=False,
-        )
+    frame = pl.read_csv(
+        text.encode(),
+        has_header=False,
+        skip_lines=skipped + 1,
+        separator=separator,
+        schema=schema,
+        missing_columns="insert",
+        truncate_ragged_lines=True,
+        raise_if_empty=False,
+    )
     extra = (frame[str(len(names))].str.strip_chars() != "").arg_true()
     if len(extra):
         raise InputError(

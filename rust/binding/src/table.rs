@@ -110,7 +110,7 @@ impl Table {
     ) -> PyResult<Bound<'py, PyDict>> {
         let values = values.as_slice()?;
         Ok(
-            columns!(py, job.run(py, |job| gpscape_core::landscape::peaks(job, &self.0, values, tolerance))?; genotype, size, basin, summit_basin),
+            columns!(py, job.run(py, |job| gpscape_core::landscape::peaks(job, &self.0, values, tolerance))?; genotype, size, basin),
         )
     }
 

@@ -9,7 +9,7 @@ use crate::lanes::{Cell, ones};
 use crate::table::with_cells;
 use crate::{Job, Result, Table};
 
-/// Highest first. Only the first 64 have their basins measured.
+/// Highest first. Basins are measured for the first 64, and for all that tie with the highest.
 #[derive(Default)]
 pub struct Peaks {
     /// The first of the fittest genotypes of each plateau.
@@ -17,8 +17,6 @@ pub struct Peaks {
     pub size: Vec<u64>,
     /// The genotypes with a strictly rising path to it, its own among them.
     pub basin: Vec<u64>,
-    /// One number: those with such a path to any peak of the greatest fitness.
-    pub summit_basin: Vec<u64>,
 }
 
 fn peaks_of<T: Cell>(job: &Job, table: &Table, labels: &[T], values: &[f64], tolerance: f64) -> Result<Peaks> {
@@ -28,52 +26,60 @@ fn peaks_of<T: Cell>(job: &Job, table: &Table, labels: &[T], values: &[f64], tol
     // NaN, for undefined, is neither above nor beside anything.
     let fitness: Vec<_> = labels.iter().map(|label| values.get(label.get()).copied().unwrap_or(f64::NAN)).collect();
     let plateaus = UnionFind::new(size as u32);
-    let rises = job.map("peaks", pieces(size, 1 << 12), |genotypes| {
-        let rises = |genotype: usize| {
-            let mut rises = false;
+    let best_neighbours = job.map("peaks", pieces(size, 1 << 12), |genotypes| {
+        let best_neighbour = |genotype: usize| {
+            let mut best = f64::NEG_INFINITY;
             graph.for_each_neighbour(genotype, |neighbour| {
                 let gain = fitness[neighbour] - fitness[genotype];
-                rises |= gain > tolerance;
+                best = if fitness[neighbour] > best { fitness[neighbour] } else { best };
                 if gain.abs() <= tolerance && neighbour < genotype {
                     plateaus.join(genotype as u32, neighbour as u32);
                 }
             });
-            rises
+            best
         };
-        Ok(genotypes.map(|genotype| fitness[genotype].is_nan() || rises(genotype)).collect::<Vec<_>>())
+        Ok(genotypes.map(best_neighbour).collect::<Vec<_>>())
     })?;
     let (plateau, count) = plateaus.into_sets();
-    let mut is_peak = vec![true; count];
-    plateau.iter().zip(rises.concat()).for_each(|(&plateau, rises)| is_peak[plateau as usize] &= !rises);
+    // Against a plateau's top, and not each member, so that the fittest genotype always lies on a peak.
+    let mut heights = vec![(f64::NAN, f64::NEG_INFINITY); count];
+    for ((&plateau, &own), best) in plateau.iter().zip(&fitness).zip(best_neighbours.concat()) {
+        let (top, around) = &mut heights[plateau as usize];
+        (*top, *around) = (top.max(own), around.max(best));
+    }
+    let is_peak: Vec<_> = heights.iter().map(|(top, around)| top >= around).collect();
 
     let mut descending: Vec<_> = (0..size).filter(|&genotype| labels[genotype] != T::NONE).collect();
     descending.sort_by_key(|&genotype| Reverse(labels[genotype]));
-    let (mut peaks, mut rank, mut reaches) =
-        (Peaks::default(), vec![usize::MAX; count], vec![(0_u64, false); labels.len()]);
-    let (mut basins, mut summit_basin) = ([0; 64], 0);
-    for &genotype in &descending {
-        job.check()?;
-        let (own, (mut top, mut summit)) = (plateau[genotype] as usize, (0, false));
-        if is_peak[own] {
-            if rank[own] == usize::MAX {
-                rank[own] = peaks.size.len();
-                peaks.genotype.push(genotype as u64);
-                peaks.size.push(0);
-            }
-            peaks.size[rank[own]] += 1;
-            top = 1_u64.unbounded_shl(rank[own] as u32);
-            summit = labels[peaks.genotype[rank[own]] as usize] == labels[descending[0]];
+    let (mut peaks, mut rank) = (Peaks::default(), vec![usize::MAX; count]);
+    for &genotype in descending.iter().filter(|&&genotype| is_peak[plateau[genotype] as usize]) {
+        let rank = &mut rank[plateau[genotype] as usize];
+        if *rank == usize::MAX {
+            *rank = peaks.size.len();
+            peaks.genotype.push(genotype as u64);
+            peaks.size.push(0);
         }
-        graph.for_each_neighbour(genotype, |neighbour| {
-            let rises = fitness[neighbour] - fitness[genotype] > tolerance;
-            top |= reaches[neighbour].0 & 0_u64.wrapping_sub(rises.into());
-            summit |= reaches[neighbour].1 & rises;
-        });
-        reaches[genotype] = (top, summit);
-        ones(top).for_each(|peak| basins[peak] += 1);
-        summit_basin += u64::from(summit);
+        peaks.size[*rank] += 1;
     }
-    (peaks.basin, peaks.summit_basin) = (basins[..peaks.size.len().min(64)].to_vec(), vec![summit_basin]);
+    let height = |genotype: &u64| labels[*genotype as usize];
+    let summits = peaks.genotype.iter().take_while(|peak| height(peak) == height(&peaks.genotype[0])).count();
+    let basins = job.map("basins", pieces(summits.max(64).min(peaks.size.len()), 64), |group| {
+        // One bit for each peak of the group, handed down from the fitter neighbours.
+        let (mut reaches, mut basins) = (vec![0_u64; labels.len()], vec![0; group.len()]);
+        for &genotype in &descending {
+            job.check()?;
+            let own = rank[plateau[genotype] as usize];
+            let mut reached = if group.contains(&own) { 1 << (own - group.start) } else { 0 };
+            graph.for_each_neighbour(genotype, |neighbour| {
+                reached |= reaches[neighbour]
+                    & 0_u64.wrapping_sub((fitness[neighbour] - fitness[genotype] > tolerance).into());
+            });
+            reaches[genotype] = reached;
+            ones(reached).for_each(|peak| basins[peak] += 1);
+        }
+        Ok(basins)
+    })?;
+    peaks.basin = basins.concat();
     Ok(peaks)
 }
 

@@ -11,7 +11,7 @@ use crate::{Job, Result, Table};
 pub(crate) fn stranded(job: &Job, table: &Table, target: u32) -> Result<impl Fn(usize) -> bool + Sync + use<>> {
     let found = with_cells!(&table.cells, labels => {
         let gaps = job.map("paths", labels[..table.size()].chunks(SPAN), |labels| Ok(labels.contains(&Cell::NONE)))?;
-        if gaps.contains(&true) { Some(regions(job, table, labels, target)?) } else { None }
+        if gaps.contains(&true) || table.graph.is_listed() { Some(regions(job, table, labels, target)?) } else { None }
     });
     Ok(move |genotype| {
         found.as_ref().is_some_and(|(sets, reaches)| !reaches[sets.component(genotype, DEFINED) as usize])

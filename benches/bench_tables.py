@@ -1,0 +1,48 @@
+"""Reading a table and taking its census, and what gpscape adds to folding RNA."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import RNA
+
+import gpscape as gp
+from baselines.dna_table import analyse
+from harness import SCRATCH, Row, timed
+
+
+def dna_table(loci: int) -> Path:
+    """16 phenotypes: bins of an additive trait with noise."""
+    space, rng = gp.Space(["ACGT"] * loci), np.random.default_rng(1)
+    trait = sum(np.ix_(*rng.normal(size=(loci, 4)))).ravel() + rng.normal(0, 0.3, space.size)
+    bins = np.searchsorted(np.quantile(trait, np.arange(1, 16) / 16), trait)
+    sequences = space.format(space.letters(np.arange(space.size)))
+    pl.DataFrame({"sequence": sequences, "phenotype": "p" + pl.Series(bins).cast(pl.String)}).write_csv(
+        path := SCRATCH / f"{loci}.csv"
+    )
+    return path
+
+
+def rows() -> Iterator[Row]:
+    small, large = dna_table(10), dna_table(12)
+    ours, atlas = timed(lambda: gp.census(gp.read_table(small)), repeats=5)
+    theirs, (components, *_) = timed(lambda: analyse(small))
+    assert components == atlas.components.height
+    yield Row("Read and census 4^10 rows", "polars, numpy and scipy", ours, theirs, "s", 10)
+    yield Row(
+        "The same for 4^12 rows", "25 times 4^10", timed(lambda: gp.census(gp.read_table(large)))[0], 25 * ours, "s", 1
+    )
+
+    rna = gp.RNA(length=10)
+    sequences = list(map("".join, product("ACGU", repeat=10)))
+    folding, _ = timed(lambda: [RNA.fold(sequence)[0] for sequence in sequences], repeats=1)
+    yield Row(
+        "RNA of length 10 on one core",
+        "folding alone",
+        timed(lambda: gp.census(rna, threads=1), repeats=1)[0],
+        folding,
+        "s",
+        1 / 1.05,
+    )

@@ -1,0 +1,117 @@
+import json
+import shutil
+import traceback
+from collections import Counter
+from itertools import product
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+import RNA
+
+import gpscape as gp
+import twins
+from strategies import listed_map, random_labels
+
+SAVED = Path(__file__).parent / "data" / "version-1.atlas"
+
+
+@pytest.mark.parametrize("vectorised", [True, False])
+def test_an_exception_comes_back_with_its_traceback_and_genotype(vectorised):
+    def fragile(genotypes):
+        if (genotypes == [2] * 7).all(axis=1).any() if vectorised else genotypes == "G" * 7:
+            raise ZeroDivisionError
+        return genotypes[:, 0] if vectorised else 0
+
+    with pytest.raises(ZeroDivisionError) as caught:
+        gp.census(gp.FunctionMap(gp.Space(["ACGU"] * 7), fragile, vectorised=vectorised), threads=2)
+    shown = "".join(traceback.format_exception(caught.value))
+    assert "the genotype 'GGGGGGG'" in shown
+    assert "in fragile" in shown
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [([1, "a"], "all strings or all integers"), (np.ones(2), "Round or bin"), ([1], "one label for each")],
+)
+def test_bad_labels(labels, message):
+    with pytest.raises(ValueError, match=message):
+        gp.census(gp.FunctionMap(gp.Space([2]), lambda _: labels))
+
+
+def test_rna_equals_folding_each_sequence():
+    atlas = gp.census(gp.RNA(length=8))
+    sizes = Counter(RNA.fold("".join(sequence))[0] for sequence in product("ACGU", repeat=8))
+    del sizes["." * 8]
+    assert dict(atlas.phenotypes.select("phenotype", "size").rows()) == sizes != {}
+    assert atlas.provenance["map"]["ViennaRNA"] == RNA.__version__
+    assert (
+        gp.evolve(
+            gp.RNA(length=20), target="((((((....))))))....", population=30, mutation_rate=0.05, generations=5, seed=1
+        ).optimum
+        == 20
+    )
+
+
+def test_the_first_format_still_opens():
+    atlas = gp.load(SAVED)
+    assert atlas.phenotypes.select("phenotype", "size", "components").rows() == [("=1+1", 2, 1), ("TRUE", 3, 2)]
+    assert atlas.genotypes("=1+1", text=True)["genotype"].to_list() == ["AAC", "ACC"]
+
+
+@pytest.mark.parametrize(
+    "map",
+    [gp.LinearGP(length=2), gp.Labyrinth.example(), gp.read_table({"genotype": ["AC", "AA"], "fitness": [0.1, 2]})],
+)
+def test_a_loaded_atlas_simulates_like_the_saved_one(tmp_path, map):
+    atlas = gp.census(map)
+    atlas.save(tmp_path / "a")
+    atlas.save(tmp_path / "a")
+    options = {
+        "target": atlas.phenotypes["phenotype"][-1],
+        "hill_climb": True,
+        "walks": 20,
+        "max_steps": 500,
+        "seed": 1,
+    }
+    assert gp.walk(gp.load(tmp_path / "a"), **options).waiting_times.equals(gp.walk(atlas, **options).waiting_times)
+    assert [path.name for path in tmp_path.iterdir()] == ["a"]
+
+
+def test_saving_destroys_nothing_and_damage_is_refused(tmp_path, small_atlas):
+    folder = shutil.copytree(SAVED, tmp_path / "a")
+    (folder / "notes.txt").write_text("mine")
+    for path in (folder, folder / "notes.txt", tmp_path):
+        with pytest.raises(ValueError, match="another name"):
+            small_atlas.save(path)
+    (folder / "genotypes.parquet").write_bytes((SAVED / "genotypes.parquet").read_bytes()[:-9])
+    with pytest.raises(ValueError, match="cut short"):
+        gp.load(folder)
+    (folder / "manifest.json").write_text(json.dumps({"format": "gpscape-atlas", "version": 99}))
+    with pytest.raises(ValueError, match="upgrade gpscape"):
+        gp.load(folder)
+
+
+def test_exports_read_back_in_networkx(tmp_path):
+    names = ['<a & "b">', "$c$"]
+    case = [3, 4, 2], [names[label] for label in random_labels([3, 4, 2], 2, 0.5, 0, 1)]
+    atlas, twin = gp.census(listed_map(*case)), twins.Census(*case)
+    gp.phenotype_graph(atlas).write_graphml(tmp_path / "p.graphml")
+    graph = nx.read_graphml(tmp_path / "p.graphml")
+    assert {
+        (graph.nodes[p]["phenotype"], graph.nodes[q]["phenotype"]): n for p, q, n in graph.edges(data="mutations")
+    } == twin.transitions
+    gp.neutral_graph(atlas, "$c$", component=0).write_graphml(tmp_path / "n.graphml")
+    graph = nx.read_graphml(tmp_path / "n.graphml")
+    graph = nx.relabel_nodes(graph, {node: tuple(map(int, text)) for node, text in graph.nodes(data="genotype")})
+    assert set(map(frozenset, graph.edges)) == set(map(frozenset, twin.graph.subgraph(twin.components[0]).edges))
+
+
+def test_labels_stay_text_in_the_report(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("genotype,phenotype\nA,<script>x</script>\nC,=1+1\n")
+    assert cli("census", "table", "t.csv", "--out", "o").returncode == 0
+    page = (tmp_path / "o" / "report.html").read_text()
+    assert "&lt;script&gt;" in page
+    assert "<script>" not in page
+    assert "'=1+1" in (tmp_path / "o" / "phenotypes.csv").read_text()
