@@ -82,6 +82,7 @@ class Coder:
 
 def _positions(labels: pl.Series, distinct: pl.Series) -> Codes:
     if labels.dtype == pl.String:
-        return labels.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).fill_null(_core.UNDEFINED).to_numpy()
+        codes = pl.first().cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).fill_null(_core.UNDEFINED)
+        return labels.to_frame().lazy().select(codes).collect(engine="streaming").to_series().to_numpy()
     positions = np.arange(len(distinct), dtype=np.uint32)
     return labels.replace_strict(distinct, positions, default=_core.UNDEFINED, return_dtype=pl.UInt32).to_numpy()

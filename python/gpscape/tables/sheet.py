@@ -141,9 +141,10 @@ def read_sheet(source: Any, known: Sequence[str]) -> Sheet:
         frame = pl.DataFrame(source)
     if separator is None:
         names = frame.columns
-    text = pl.col(pl.String).str.strip_chars()
+    text = pl.col(pl.String)
     frame = frame.rename(dict(zip(frame.columns, map(str, range(frame.width)), strict=True)))
-    frame = frame.cast({pl.Categorical: pl.String, pl.Enum: pl.String}).with_columns(pl.when(text != "").then(text))
+    frame = frame.cast({pl.Categorical: pl.String, pl.Enum: pl.String})
+    frame = frame.with_columns(text.str.strip_chars()).with_columns(pl.when(text != "").then(text))
     frame = frame.with_row_index(_ROW, first).filter(pl.any_horizontal(pl.exclude(_ROW).is_not_null()))
     if frame.is_empty():
         raise InputError(f"{origin} has no rows")

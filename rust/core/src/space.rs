@@ -45,8 +45,12 @@ impl Space {
     /// Checks genotypes that lie one after another.
     pub fn check(&self, genotypes: &[Letter]) -> Result<()> {
         ensure!(genotypes.len().is_multiple_of(self.loci()), "a genotype needs {} letters", self.loci());
-        let fits = |genotype: &[Letter]| genotype.iter().zip(&self.radices).all(|(&l, &radix)| usize::from(l) < radix);
-        ensure!(genotypes.chunks(self.loci()).all(fits), "a letter lies outside its alphabet");
+        let mut highest = vec![0; self.loci()];
+        for genotype in genotypes.chunks_exact(self.loci()) {
+            highest.iter_mut().zip(genotype).for_each(|(highest, &letter)| *highest = letter.max(*highest));
+        }
+        let fits = highest.iter().zip(&self.radices).all(|(&letter, &radix)| usize::from(letter) < radix);
+        ensure!(fits, "a letter lies outside its alphabet");
         Ok(())
     }
 

@@ -147,6 +147,8 @@ struct Ledger<'a> {
     /// By phenotype, with undefined last: the last component that reached it, and unsettled mutations.
     accounts: Vec<(u32, u64)>,
     open: Vec<u32>,
+    /// By phenotype. Without a flooded component, nobody needs what remains.
+    has_flood: &'a [bool],
 }
 
 impl Ledger<'_> {
@@ -161,20 +163,22 @@ impl Ledger<'_> {
     ) -> Result<(u64, u32)> {
         let accounts = self.accounts.as_mut_slice();
         (accounts[own].0, accounts[map.phenotypes].0) = (component, component);
-        let (neutral_before, mut adjacent) = (accounts[own].1, 0);
+        let (neutral_before, mut adjacent, has_flood) = (accounts[own].1, 0, self.has_flood[own]);
         for &genotype in members {
             job.check()?;
             map.graph.for_each_neighbour(genotype, |neighbour| {
                 let other = map.labels[neighbour].get().min(map.phenotypes);
                 let (last, mutations) = accounts[other];
                 adjacent += u32::from(last != component);
-                if mutations == 0 {
+                if has_flood && mutations == 0 {
                     self.open.push(other as u32);
                 }
-                accounts[other] = (component, mutations + 1);
+                accounts[other] = (component, mutations + u64::from(has_flood | (other == own)));
             });
         }
-        Ok((accounts[own].1 - neutral_before, adjacent))
+        let neutral = accounts[own].1 - neutral_before;
+        accounts[own].1 *= u64::from(has_flood);
+        Ok((neutral, adjacent))
     }
 
     fn settle(&mut self, source: usize) {
@@ -200,13 +204,16 @@ fn measure<T: Cell>(
     let (starts, members) = group_dry(job, nodes, table.size.len())?;
     let dry = |component: usize| &members[starts[component] as usize..starts[component + 1] as usize];
     let remaining: Vec<_> = transitions.mutations.iter().copied().map(AtomicU64::new).collect();
+    let is_flooded = |component: usize| table.size[component] > dry(component).len() as u64;
+    let mut has_flood = vec![false; map.phenotypes];
+    (0..table.size.len()).for_each(|component| has_flood[table.phenotype[component] as usize] |= is_flooded(component));
     let ledger = || Ledger {
         transitions,
         remaining: &remaining,
         accounts: vec![(u32::MAX, 0); map.phenotypes + 1],
         open: Vec::new(),
+        has_flood: &has_flood,
     };
-    let is_flooded = |component: usize| table.size[component] > dry(component).len() as u64;
     let batch = BATCH.min(table.size.len() * BATCH / members.len().max(1)).max(1);
     let batches = table.neutral.chunks_mut(batch).zip(table.adjacent.chunks_mut(batch)).enumerate();
     job.fold("components", batches, ledger, |ledger, (index, (neutral, adjacent))| {
