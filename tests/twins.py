@@ -5,6 +5,10 @@ from itertools import product
 
 import networkx as nx
 import numpy as np
+import polars as pl
+from polars.testing import assert_frame_equal
+
+import gpscape as gp
 
 
 def genotypes(radices):
@@ -98,3 +102,11 @@ def first_passage(moves, is_target):
     mean[certain] = fundamental(certain).sum(axis=1)
     variance[certain] = 2 * fundamental(certain) @ mean[certain] - mean[certain] - mean[certain] ** 2
     return probability, mean, variance
+
+
+def assert_equals_the_census(sharded):
+    atlas = gp.census(sharded.map)
+    for name in ("phenotypes", "transitions", "components"):
+        assert_frame_equal(getattr(sharded, name), getattr(atlas, name), check_exact=True)
+    merged = atlas.distributions.group_by(pl.exclude("coreness", "genotypes"), maintain_order=True)
+    assert_frame_equal(sharded.distributions, merged.agg(pl.sum("genotypes")))

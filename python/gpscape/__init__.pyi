@@ -4,6 +4,8 @@ from ._core import InputError as InputError
 from ._core import TooLargeError as TooLargeError
 from .atlas import Atlas as Atlas
 from .atlas import census as census
+from .counts import Counts as Counts
+from .counts import count as count
 from .epochal.dynamics import Epoch as Epoch
 from .epochal.dynamics import StatisticalDynamics as StatisticalDynamics
 from .epochal.evolution import Evolution as Evolution
@@ -37,6 +39,10 @@ from .neutral import neutral_walk as neutral_walk
 from .pairs import Pairs as Pairs
 from .pairs import sample_pairs as sample_pairs
 from .results import __version__ as __version__
+from .sampling import Sample as Sample
+from .sampling import sample as sample
+from .shards.census import ShardedCensus as ShardedCensus
+from .shards.census import census_in_shards as census_in_shards
 from .space import Space as Space
 from .storage import load as load
 from .tables.reader import read_table as read_table

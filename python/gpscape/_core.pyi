@@ -5,21 +5,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "DIGIT_BITS",
     "MAX_ALPHABET",
     "UNDEFINED",
     "VERSION",
     "BitMap",
     "Callback",
     "Census",
+    "Counter",
     "InputError",
     "Job",
     "LinearGp",
     "Table",
     "TooLargeError",
     "available_memory",
+    "connect_shard",
     "evolve",
     "instruction_sets",
+    "link_shards",
+    "most_common_paths",
+    "sample",
     "spell",
+    "survey_shard",
     "walk",
 ]
 
@@ -28,6 +35,7 @@ _U32: TypeAlias = NDArray[np.uint32]
 _U64: TypeAlias = NDArray[np.uint64]
 _Columns: TypeAlias = dict[str, NDArray[Any]]
 
+DIGIT_BITS: int
 MAX_ALPHABET: int
 UNDEFINED: int
 VERSION: str
@@ -49,7 +57,9 @@ class Job:
 
 @final
 class Table:
-    def __new__(cls, job: Job, radices: Sequence[int], codes: _U32, phenotypes: int) -> Self: ...
+    def __new__(cls, job: Job, radices: Sequence[int], codes: _U32, phenotypes: int, fixed: int = 0) -> Self: ...
+    @property
+    def radices(self) -> list[int]: ...
     @property
     def size(self) -> int: ...
     def codes(self, genotypes: _U64) -> _U32: ...
@@ -87,7 +97,15 @@ class Census:
 class LinearGp:
     def __new__(cls, length: int, inputs: int, registers: int, operators: Sequence[str]) -> Self: ...
     def truth_tables(self, job: Job, programs: _U16) -> _U16: ...
-    def tabulate(self, job: Job) -> tuple[Table, _U16]: ...
+    def counter(self, job: Job, most_steps: int) -> tuple[Counter, _U16]: ...
+    def tabulate(self, job: Job, fixed: int, shards: Sequence[int]) -> tuple[list[Table], _U16]: ...
+
+@final
+class Counter:
+    @property
+    def effort(self) -> float: ...
+    def sizes(self, job: Job) -> _U64: ...
+    def transitions(self, job: Job) -> list[tuple[_U32, _U64]]: ...
 
 @final
 class Callback:
@@ -100,10 +118,11 @@ class BitMap:
     @staticmethod
     def labyrinth(bits: int, nodes: Sequence[tuple[int, Sequence[tuple[int, bool]], int]]) -> BitMap: ...
     def classify(self, job: Job, genotypes: _U16) -> _U32: ...
-    def tabulate(self, job: Job, phenotypes: int) -> Table: ...
+    def tabulate(self, job: Job, phenotypes: int, fixed: int, shards: Sequence[int]) -> list[Table]: ...
 
 _Map: TypeAlias = Table | LinearGp | BitMap | Callback
 
+def sample(job: Job, map: _Map, samples: int, seed: int) -> _Columns: ...
 def evolve(
     job: Job,
     map: _Map,
@@ -122,3 +141,10 @@ def walk(
     max_steps: int,
     paths: tuple[int, int],
 ) -> tuple[NDArray[np.int64], list[tuple[int, list[int], int]]]: ...
+def most_common_paths(paths: Sequence[tuple[Sequence[int], int]], kept: int) -> list[tuple[list[int], int]]: ...
+
+_Pieces: TypeAlias = tuple[_U32, _U32]
+
+def connect_shard(job: Job, table: Table) -> _Pieces: ...
+def survey_shard(job: Job, table: Table, layers: Sequence[Table], pieces: _Pieces | None) -> list[_Columns]: ...
+def link_shards(job: Job, table: Table, layer: Table, own: _Pieces, theirs: _Pieces) -> _Columns: ...

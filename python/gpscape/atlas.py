@@ -1,6 +1,5 @@
 """The census of a map, and the atlas that holds it."""
 
-from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -11,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from gpscape import _core, checks, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Integers, Phenotype
+from gpscape.enumeration import Enumeration
 from gpscape.maps.array import ArrayMap
-from gpscape.maps.base import Map, Tabulation
-from gpscape.network import Network, ratio, share_of_others, sum_by
+from gpscape.maps.base import Map, check_map
+from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
-from gpscape.survey import Survey
 
 
 def _signed(counts: Integers) -> Integers:
@@ -23,74 +22,22 @@ def _signed(counts: Integers) -> Integers:
     return counts.view(np.int64 if counts.itemsize == 8 else np.int32)
 
 
-class Atlas(Survey):
+class Atlas(Enumeration):
     """Everything that `census` found. Tables are polars frames, built when first used."""
 
     def __init__(self, map: Map, tabulation: Tabulation, found: _core.Census, threads: int | None) -> None:
         self._table, self._census, self._threads = tabulation.table, found, threads
         self._tabulation = tabulation
-        self._components = {name: _signed(column) for name, column in found.components.items()}
-        self._distributions = {name: _signed(column) for name, column in found.distributions.items()}
-        names, links = tabulation.phenotypes, found.transitions
-        sizes = sum_by(self._distributions["phenotype"], self._distributions["genotypes"], len(names))
-        sources = np.repeat(np.arange(len(names), dtype=np.uint32), np.diff(_signed(links["row_starts"])))
-        super().__init__(map, Network(names, sizes, sources, links["targets"], _signed(links["mutations"])))
-
-    def _phenotype_table(self) -> pl.DataFrame:
-        count, rows, components = len(self.network), self._distributions, self._components
-        adjacent = sum_by(rows["phenotype"], rows["adjacent"] * rows["genotypes"], count)
-        first_components = np.searchsorted(components["phenotype"], np.arange(count + 1, dtype=np.int32))
-        return (
-            super()
-            ._phenotype_table()
-            .select(
-                *("phenotype", "size", "frequency"),
-                pl.Series("components", np.diff(first_components)),
-                pl.Series("largest_component", components["size"][first_components[:-1]]),
-                "mean_robustness",
-                pl.Series("mean_evolvability", share_of_others(adjacent / self.network.sizes, count)),
-                *("evolvability", "diversity", "accessibility"),
-            )
+        links = found.transitions
+        sources = np.repeat(
+            np.arange(len(tabulation.phenotypes), dtype=np.uint32), np.diff(_signed(links["row_starts"]))
         )
-
-    @cached_property
-    def components(self) -> pl.DataFrame:
-        """The connected neutral networks, numbered across the map: by phenotype, then largest first."""
-        found = self._components
-        return pl.DataFrame(
-            {
-                "phenotype": self.network.names.gather(found["phenotype"]),
-                "component": np.arange(len(found["size"])),
-                "size": found["size"],
-                "mean_robustness": ratio(found["neutral"], found["size"] * self.map.space.mutations),
-                "evolvability": share_of_others(found["adjacent"], len(self.network)),
-            }
-        )
-
-    @cached_property
-    def distributions(self) -> pl.DataFrame:
-        """How many genotypes have each combination of phenotype, neighbour counts and coreness."""
-        found = self._distributions
-        return pl.DataFrame(
-            {
-                "phenotype": self.network.names.gather(found["phenotype"]),
-                "neutral_neighbours": found["neutral"],
-                "adjacent_phenotypes": found["adjacent"],
-                "coreness": found["coreness"],
-                "genotypes": found["genotypes"],
-            }
-        )
-
-    def distribution(self, phenotype: Phenotype) -> pl.DataFrame:
-        """The rows of `distributions` for one phenotype, with robustness and evolvability beside the counts."""
-        rows = self.distributions.filter(self._distributions["phenotype"] == self.network.position(phenotype))
-        return self._with_shares(rows.drop("phenotype"))
-
-    def _with_shares(self, counts: pl.DataFrame) -> pl.DataFrame:
-        """Adds Eqs. 1 and 4 of Hu et al. (2012)."""
-        return counts.with_columns(
-            robustness=ratio(counts["neutral_neighbours"].to_numpy(), self.map.space.mutations),
-            evolvability=share_of_others(counts["adjacent_phenotypes"].to_numpy(), len(self.network)),
+        super().__init__(
+            map,
+            tabulation.phenotypes,
+            {"sources": sources, "targets": links["targets"], "mutations": _signed(links["mutations"])},
+            {name: _signed(column) for name, column in found.distributions.items()},
+            {name: _signed(column) for name, column in found.components.items()},
         )
 
     def genotypes(self, phenotype: Phenotype, *, text: bool = False) -> pl.DataFrame:
@@ -126,16 +73,11 @@ class Atlas(Survey):
 
         storage.save(self, path)
 
-    def _summary(self) -> tuple[str, pl.DataFrame]:
-        space, defined = self.map.space, int(self.network.sizes.sum())
-        undefined = f" ({defined:,} defined)" if defined < space.size and not self._table.overlaps else ""
-        text = (
-            f"{checks.amount(space.size)} genotypes{undefined} with {space.mutations:,} neighbours each, "
-            f"{len(self.network):,} phenotypes, {len(self._components['size']):,} components"
-        )
-        return "\n".join([f"Census of {self.map!r}", *self.map.remarks(), text]), self.phenotypes.drop(
-            "largest_component", "mean_evolvability"
-        )
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _census_of, (self.map, self._tabulation, self._threads)
+
+    def _overlaps(self) -> bool:
+        return self._table.overlaps
 
 
 def check_atlas(atlas: Atlas) -> Atlas:
@@ -144,10 +86,9 @@ def check_atlas(atlas: Atlas) -> Atlas:
     return atlas
 
 
-def check_map(map: Map) -> Map:
-    if not isinstance(map, Map):
-        raise InputError(f"expected a map such as gp.LinearGP(), not {type(map).__name__}")
-    return map
+def _census_of(map: Map, tabulation: Tabulation, threads: int | None) -> Atlas:
+    with jobs.running(threads) as job:
+        return Atlas(map, tabulation, _core.Census(job, tabulation.table), threads)
 
 
 def census(map: Map | NDArray[Any], *, threads: int | None = None) -> Atlas:
@@ -159,4 +100,4 @@ def census(map: Map | NDArray[Any], *, threads: int | None = None) -> Atlas:
         map = ArrayMap(Space(map.shape), map)
     with jobs.running(threads) as job:
         tabulation = check_map(map)._tabulate(job)
-        return Atlas(map, tabulation, _core.Census(job, tabulation.table), threads)
+    return _census_of(map, tabulation, threads)

@@ -13,7 +13,7 @@ import polars as pl
 from gpscape._core import InputError
 from gpscape.arrays import Floats, Phenotype
 from gpscape.maps.base import Map
-from gpscape.network import Network
+from gpscape.network import Network, exact_column
 from gpscape.results import Result, provenance
 
 FitnessValues: TypeAlias = Mapping[Any, float] | Callable[[Any], float]
@@ -77,18 +77,20 @@ class FitnessNetwork(Result):
     def phenotypes(self) -> pl.DataFrame:
         """Each phenotype's fitness, and its measures over the mutations that are allowed."""
         network = self.phenotype_network
-        columns = {"phenotype": network.names, "fitness": self.scores.values, "size": network.sizes}
+        columns = {"phenotype": network.names, "fitness": self.scores.values, "size": exact_column(network.sizes)}
         return pl.DataFrame(columns | network.measures())
 
     @cached_property
     def levels(self) -> pl.DataFrame:
         """Each fitness value, best first: its measures, and the means of those of its phenotypes."""
         members = np.bincount(self._level_of)
-        of_phenotypes = {"size": self.phenotype_network.sizes.astype(float)} | self.phenotype_network.measures()
+        of_phenotypes = {
+            "size": self.phenotypes["size"].cast(pl.Float64).to_numpy()
+        } | self.phenotype_network.measures()
         means = {
             f"mean_{name}": np.bincount(self._level_of, values) / members for name, values in of_phenotypes.items()
         }
-        columns = {"fitness": self.network.names, "phenotypes": members, "size": self.network.sizes}
+        columns = {"fitness": self.network.names, "phenotypes": members, "size": exact_column(self.network.sizes)}
         return pl.DataFrame(columns | self.network.measures() | means)
 
     @cached_property

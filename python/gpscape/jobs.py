@@ -35,11 +35,11 @@ class Progress:
 
 
 @contextmanager
-def running(threads: int | None) -> Iterator[_core.Job]:
+def running(threads: int | None, *, quiet: bool = False) -> Iterator[_core.Job]:
     if threads is not None:
         threads = checks.whole("threads", threads, 1, _MAX_THREADS)
     progress = Progress()
     try:
-        yield _core.Job(threads, os.environ.get("GPSCAPE_SIMD"), progress)
+        yield _core.Job(threads, os.environ.get("GPSCAPE_SIMD"), (lambda *_: None) if quiet else progress)
     finally:
         progress.close()

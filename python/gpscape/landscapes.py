@@ -12,6 +12,7 @@ from gpscape.atlas import Atlas, census, check_atlas
 from gpscape.maps.table import TableMap
 from gpscape.network import ratio, share_of_others
 from gpscape.results import Result, provenance
+from gpscape.survey import Survey, check_survey
 from gpscape.tables.reader import read_table
 
 
@@ -61,11 +62,11 @@ def landscape(table: Any, *, tolerance: float = 0.0, threads: int | None = None)
     return Landscape(map, peaks, summit, provenance(map=map.provenance, tolerance=tolerance))
 
 
-def frequency_profile(atlas: Atlas) -> pl.DataFrame:
+def frequency_profile(survey: Survey) -> pl.DataFrame:
     """Phenotypes by rank. `shuffled_robustness` is the exact mean over all shuffles of the defined labels."""
-    network, defined = check_atlas(atlas).network, int(atlas.network.sizes.sum())
-    viable = int(network.mutations.sum()) / max(defined * atlas.map.space.mutations, 1)
-    table = atlas.phenotypes.select(
+    network, defined = check_survey(survey).network, int(survey.network.sizes.sum())
+    viable = int(network.mutations.sum()) / max(defined * survey.map.space.mutations, 1)
+    table = Survey._phenotype_table(survey).select(
         "phenotype", "frequency", "mean_robustness", shuffled_robustness=viable * ratio(network.sizes - 1, defined - 1)
     )
     return (

@@ -4,6 +4,7 @@ Equations are those of Hu, Payne, Banzhaf and Moore (2012).
 """
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
@@ -22,6 +23,13 @@ def share_of_others(adjacent: Integers | Floats, nodes: int) -> Floats:
 def ratio(numerators: Integers, denominators: Integers | int) -> Floats:
     """Quotients of counts, with 0 / 0 as 0."""
     return np.asarray(numerators / (denominators + (denominators == 0)), np.float64)
+
+
+def exact_column(counts: Integers) -> pl.Series:
+    """64-bit integers, or their digits as text where those are too small."""
+    if counts.dtype != object or counts.max(initial=0) < 2**63:
+        return pl.Series(counts.astype(np.int64, copy=False))
+    return pl.Series([str(Decimal(count)) for count in counts])
 
 
 def sum_by(groups: Integers, counts: Integers, length: int) -> Integers:
@@ -78,7 +86,7 @@ class Network:
             {
                 "source": self.names.gather(self.sources),
                 "target": self.names.gather(self.targets),
-                "mutations": self.mutations,
+                "mutations": exact_column(self.mutations),
             }
         )
 

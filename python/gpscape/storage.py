@@ -13,15 +13,15 @@ import polars as pl
 from gpscape import _core, jobs, output
 from gpscape._core import InputError
 from gpscape.atlas import Atlas
-from gpscape.maps.base import Map, Tabulation, WrittenMap
+from gpscape.maps.base import Map, WrittenMap
 from gpscape.maps.labyrinth import Labyrinth, RoyalStaircase
 from gpscape.maps.lgp import LinearGP
 from gpscape.maps.royal_road import RoyalRoad
 from gpscape.maps.table import TableMap
+from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
 
 _FORMAT, _VERSION, _MANIFEST = "gpscape-atlas", 1, "manifest.json"
-_BATCH = 1 << 24
 _BUILT_IN: dict[str, Any] = {kind.__name__: kind for kind in (LinearGP, RoyalRoad, RoyalStaircase, Labyrinth)}
 
 
@@ -59,13 +59,7 @@ def _genotypes(atlas: Atlas) -> pl.DataFrame:
     if isinstance(atlas.map, TableMap):
         letters, codes = atlas.map.listed()
         return pl.DataFrame([pl.Series("letters", letters), pl.Series("code", codes)])
-    size, kind = atlas._table.size, pl.UInt8 if len(atlas.network) <= 256 else pl.UInt32
-    batches = (
-        atlas._table.codes(np.arange(at, min(at + _BATCH, size), dtype=np.uint64)) for at in range(0, size, _BATCH)
-    )
-    return pl.concat(
-        [pl.Series("code", codes).replace(_core.UNDEFINED, None).cast(kind) for codes in batches]
-    ).to_frame()
+    return pl.Series("code", atlas._tabulation.compact_codes()).replace(len(atlas.network), None).to_frame()
 
 
 def save(atlas: Atlas, path: str | PathLike[str]) -> None:

@@ -1,30 +1,33 @@
 """What follows from the sizes and transitions of a map's phenotypes, however they were found."""
 
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
 from gpscape._core import InputError
-from gpscape.arrays import Phenotype
+from gpscape.arrays import Integers, Phenotype
 from gpscape.fitness import FitnessNetwork, FitnessValues, Scores
 from gpscape.maps.base import Map
-from gpscape.network import Network, ratio
+from gpscape.network import Network, exact_column, ratio
 from gpscape.results import Result, provenance
 
 
+def size_columns(map: Map, names: pl.Series, sizes: Integers) -> dict[str, Any]:
+    return {"phenotype": names, "size": exact_column(sizes), "frequency": ratio(sizes, map.space.size)}
+
+
 class Survey(Result):
-    def __init__(self, map: Map, network: Network) -> None:
-        self.map, self.network = map, network
+    network: Network
+
+    def __init__(self, map: Map) -> None:
+        self.map = map
         self.provenance = provenance(map=map.provenance)
 
     def _phenotype_table(self) -> pl.DataFrame:
-        network, space = self.network, self.map.space
-        columns = {
-            "phenotype": network.names,
-            "size": network.sizes,
-            "frequency": ratio(network.sizes, space.size),
-            "mean_robustness": ratio(network.neutral_mutations(), network.sizes * space.mutations),
-        }
+        network = self.network
+        robustness = ratio(network.neutral_mutations(), network.sizes * self.map.space.mutations)
+        columns = size_columns(self.map, network.names, network.sizes) | {"mean_robustness": robustness}
         return pl.DataFrame(columns | network.measures())
 
     @cached_property
@@ -52,5 +55,5 @@ class Survey(Result):
 
 def check_survey(survey: Survey) -> Survey:
     if not isinstance(survey, Survey):
-        raise InputError(f"expected the result of gp.census, not {type(survey).__name__}")
+        raise InputError(f"expected the result of gp.census or gp.count, not {type(survey).__name__}")
     return survey

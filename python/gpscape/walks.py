@@ -1,34 +1,27 @@
 """Random walks and hill climbs to a target, beside their theory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from gpscape import _core, checks, jobs
+from gpscape import _core, checks, executors, jobs
 from gpscape._core import InputError
-from gpscape.arrays import Codes, Flags, Floats, Letters, Phenotype
-from gpscape.atlas import Atlas, census, check_map
+from gpscape.arrays import Floats, Phenotype
+from gpscape.atlas import Atlas, census
 from gpscape.exact import exact_waiting_times
-from gpscape.fitness import FitnessValues, check_climb, fitness_of
-from gpscape.maps.base import Genotypes, Map
+from gpscape.fitness import FitnessValues, check_climb
+from gpscape.maps.base import Genotypes, Map, check_map
 from gpscape.maps.evaluator import Evaluator, seed_for
 from gpscape.markov import MarkovChain
 from gpscape.results import Result, provenance
+from gpscape.walk_plan import Plan, Source
 
-_LONGEST_PATH = 32
-_PATHS_KEPT = 10
 _MOST_PAIRS = 1_000_000
-
-
-class _Source(NamedTuple):
-    letters: Letters
-    phenotypes: Codes
-    seed: int
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,26 +69,19 @@ def _chosen(given: Phenotype | Sequence[Phenotype] | None, atlas: Atlas | None) 
     return chosen if atlas is None else [atlas.network.names[atlas.network.position(name)] for name in chosen]
 
 
-def _drawn(job: _core.Job, atlas: Atlas, evaluator: Evaluator, phenotype: Phenotype, walks: int, seed: int) -> _Source:
+def _drawn(job: _core.Job, atlas: Atlas, evaluator: Evaluator, phenotype: Phenotype, walks: int, seed: int) -> Source:
     seed = seed_for(seed, phenotype)
     letters = atlas._table.letters(job, atlas._table.sample(job, atlas.network.position(phenotype), walks, seed))
-    return _Source(letters, np.full(walks, evaluator.code(phenotype), np.uint32), seed)
+    return Source(letters, np.full(walks, evaluator.code(phenotype), np.uint32), seed)
 
 
-def _given(map: Map, evaluator: Evaluator, genotypes: Genotypes, seed: int) -> _Source:
+def _given(map: Map, evaluator: Evaluator, genotypes: Genotypes, seed: int) -> Source:
     letters = map.letters(genotypes)
     phenotypes = map.evaluate(letters)
     if phenotypes.has_nulls():
         start = map.format(letters[phenotypes.is_null().to_numpy()][:1])[0]
         raise InputError(f"the genotype {start!r} has no phenotype, so no walk can start there")
-    return _Source(letters, np.array([evaluator.code(name) for name in phenotypes], np.uint32), seed)
-
-
-def _merit(map: Map, evaluator: Evaluator, target: Phenotype, fitness: FitnessValues | None) -> Callable[[int], float]:
-    values = map.fitness if fitness is None else fitness
-    if values is None:
-        return lambda code: -map.distance(evaluator.phenotypes[code], target)
-    return lambda code: fitness_of(evaluator.phenotypes[code], values)
+    return Source(letters, np.array([evaluator.code(name) for name in phenotypes], np.uint32), seed)
 
 
 def _statistics(steps: NDArray[np.int64], max_steps: int) -> dict[str, Any]:
@@ -136,17 +122,19 @@ def walk(
     max_steps: int = 1_000_000,
     exact: bool = False,
     seed: int | None = None,
+    executor: executors.Executor = None,
     threads: int | None = None,
 ) -> Walks:
     """Runs `walks` walks from each source to each target; by default, between all pairs of phenotypes.
 
     Walks start uniformly in their source, or at `genotypes` in turn, which needs no census and so works in
     a space of any size. A hill climb accepts equal or better mutants, by `fitness`, by the map's own or by their
-    distance to the target. `exact` adds the true mean of the random walk.
+    distance to the target. `exact` adds the true mean of the random walk. An `executor` runs the walks
+    themselves; the census and the theory stay here.
     """
     check_climb(hill_climb, fitness)
     walks, max_steps = checks.whole("walks", walks, 1, 2**40), checks.whole("max_steps", max_steps, 1, 2**62)
-    seed = checks.seed_or_new(seed)
+    seed, task_threads = checks.seed_or_new(seed), executors.threads_of_a_task(executor, threads)
     if genotypes is not None and source is not None:
         raise InputError("give either a source phenotype or genotypes to start from, not both")
     if exact and (hill_climb or genotypes is not None):
@@ -168,33 +156,30 @@ def walk(
             sources = [_drawn(job, atlas, evaluator, name, walks, seed) for name in names]
         else:
             sources = [_given(map, evaluator, [] if genotypes is None else genotypes, seed)]
-        rows: list[list[dict[str, Any]]] = [[] for _ in names]
-        paths: list[list[tuple[Any, ...]]] = [[] for _ in names]
-        steps = {}
-        for goal in targets:
-            theory: dict[str, Floats] = {}
-            wanted: Flags = np.array([name != goal or len(names) == len(targets) == 1 for name in names])
-            possible = wanted
-            if atlas is not None and genotypes is None:
-                chain = MarkovChain(atlas, goal, hill_climb=hill_climb, fitness=fitness)
-                positions = [atlas.network.position(name) for name in names]
-                theory["markov"], possible = chain.mean[positions], wanted & chain.reaches[positions]
-                if exact:
-                    theory["exact"] = exact_waiting_times(atlas, goal, threads=threads)["exact"].to_numpy()[positions]
-            merit = _merit(map, evaluator, goal, fitness) if hill_climb else None
-            aim = (evaluator.code(goal), seed_for(seed, goal), possible.tolist())
-            taken, common = _core.walk(
-                job, evaluator.native, sources, aim, merit, (0, walks), max_steps, (_LONGEST_PATH, _PATHS_KEPT)
-            )
-            ranked: list[list[tuple[int, list[Phenotype]]]] = [[] for _ in names]
-            for row, codes, count in common:
-                ranked[row].append((-count, [evaluator.phenotypes[code] for code in codes]))
-            for row in np.flatnonzero(wanted).tolist():
-                name = names[row]
-                steps[name, goal] = taken[row]
-                predicted = {column: values[row] for column, values in theory.items()}
-                rows[row].append({"source": name, "target": goal} | _statistics(taken[row], max_steps) | predicted)
-                paths[row] += [(name, goal, path, -n, -n / walks) for n, path in sorted(ranked[row])[:_PATHS_KEPT]]
+    alone = len(names) == len(targets) == 1
+    wanted = [np.array([alone or name != goal for name in names]) for goal in targets]
+    theories: list[dict[str, Floats]] = [{} for _ in targets]
+    possible = list(wanted)
+    if atlas is not None and genotypes is None:
+        positions = [atlas.network.position(name) for name in names]
+        for index, (goal, theory) in enumerate(zip(targets, theories, strict=True)):
+            chain = MarkovChain(atlas, goal, hill_climb=hill_climb, fitness=fitness)
+            theory["markov"], possible[index] = chain.mean[positions], wanted[index] & chain.reaches[positions]
+            if exact:
+                theory["exact"] = exact_waiting_times(atlas, goal, threads=threads)["exact"].to_numpy()[positions]
+
+    plan = Plan(map, evaluator, sources, hill_climb, fitness, max_steps, seed, task_threads)
+    rows: list[list[dict[str, Any]]] = [[] for _ in names]
+    paths: list[list[tuple[Any, ...]]] = [[] for _ in names]
+    steps = {}
+    outcomes = plan.run(executor, list(zip(targets, possible, strict=True)), walks)
+    for goal, asked, theory, (taken, common) in zip(targets, wanted, theories, outcomes, strict=True):
+        for row in np.flatnonzero(asked).tolist():
+            name = names[row]
+            steps[name, goal] = taken[row]
+            predicted = {column: values[row] for column, values in theory.items()}
+            rows[row].append({"source": name, "target": goal} | _statistics(taken[row], max_steps) | predicted)
+            paths[row] += [(name, goal, path, count, count / walks) for path, count in common[row]]
 
     made_by = provenance(map=map.provenance, walks=walks, hill_climb=hill_climb, max_steps=max_steps, seed=seed)
     tables = _tables([row for group in rows for row in group], [path for group in paths for path in group], exact)

@@ -17,6 +17,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(map_command(census.census), name="census")
+app.add_typer(map_command(census.count), name="count")
+app.add_typer(map_command(census.sample), name="sample")
 app.add_typer(map_command(simulate.walk), name="walk")
 app.add_typer(map_command(simulate.evolve), name="evolve")
 app.command("landscape", help=census.landscape.__doc__)(joined(table, census.landscape, numeric=True))

@@ -1,22 +1,71 @@
 """Commands that describe how a map is wired."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import gpscape as gp
-from gpscape.cli.options import Out, Threads, write
+from gpscape.cli.options import Out, Scheduler, Seed, Threads, cluster, write
 
 
-def census(map: "gp.Map", out: Out = None, threads: Threads = None) -> None:
+def census(
+    map: "gp.Map",
+    out: Out = None,
+    threads: Threads = None,
+    shards: Annotated[Path | None, Option(metavar="DIR", help="Work in shards, and keep them here to resume.")] = None,
+    shard_size: Annotated[int | None, Option(help="Work in shards of up to this many genotypes.")] = None,
+    no_components: Annotated[bool, Option("--no-components", help="Work in shards, and skip components.")] = False,
+    scheduler: Scheduler = None,
+) -> None:
     """Find the neutral networks, robustness and evolvability of a map."""
-    atlas = gp.census(map, threads=threads)
-    print(atlas)
+    result: gp.Atlas | gp.ShardedCensus
+    if no_components or (shards, shard_size, scheduler) != (None, None, None):
+        with cluster(scheduler) as executor:
+            result = gp.census_in_shards(
+                map,
+                folder=shards,
+                shard_size=shard_size,
+                components=not no_components,
+                executor=executor,
+                threads=threads,
+            )
+    else:
+        result = gp.census(map, threads=threads)
+    print(result)
     if out:
         from gpscape.reports.census import chapter
 
-        names = ("phenotypes", "transitions", "components", "distributions")
-        write(out, atlas, {name: getattr(atlas, name) for name in names}, chapter(atlas))
+        names = ["phenotypes", "transitions", "distributions", *["components"] * (not no_components)]
+        write(out, result, {name: getattr(result, name) for name in names}, chapter(result))
+
+
+def count(
+    map: "gp.Map",
+    transitions: Annotated[bool | None, Option(help="Count transitions too.  [default: if that is quick]")] = None,
+    out: Out = None,
+    threads: Threads = None,
+) -> None:
+    """Count phenotypes and transitions exactly, without enumerating genotypes."""
+    counts = gp.count(map, transitions=transitions, threads=threads)
+    print(counts)
+    if out:
+        names = ["phenotypes", *["transitions"] * counts.has_measures]
+        write(out, counts, {name: getattr(counts, name) for name in names})
+
+
+def sample(
+    map: "gp.Map",
+    samples: Annotated[int, Option(help="Genotypes to draw.")] = 1_000_000,
+    out: Out = None,
+    seed: Seed = None,
+    threads: Threads = None,
+) -> None:
+    """Estimate frequencies, robustness and transitions in a space of any size."""
+    result = gp.sample(map, samples=samples, seed=seed, threads=threads)
+    print(result)
+    if out:
+        write(out, result, {"phenotypes": result.phenotypes, "transitions": result.transitions})
 
 
 def landscape(

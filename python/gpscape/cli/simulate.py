@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import gpscape as gp
-from gpscape.cli.options import Out, Seed, Threads, write
+from gpscape.cli.options import Out, Scheduler, Seed, Threads, cluster, write
 
 
 def walk(
@@ -19,21 +19,24 @@ def walk(
     out: Out = None,
     seed: Seed = None,
     threads: Threads = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Time random walks or hill climbs between phenotypes, beside Markov theory."""
     import polars as pl
 
-    result = gp.walk(
-        map,
-        source=None if source is None else map.phenotype_named(source),
-        target=None if target is None else map.phenotype_named(target),
-        walks=walks,
-        hill_climb=hill_climb,
-        max_steps=max_steps,
-        exact=exact,
-        seed=seed,
-        threads=threads,
-    )
+    with cluster(scheduler) as executor:
+        result = gp.walk(
+            map,
+            source=None if source is None else map.phenotype_named(source),
+            target=None if target is None else map.phenotype_named(target),
+            walks=walks,
+            hill_climb=hill_climb,
+            max_steps=max_steps,
+            exact=exact,
+            seed=seed,
+            executor=executor,
+            threads=threads,
+        )
     print(result)
     if out:
         paths = result.paths.with_columns(pl.col("path").cast(pl.List(pl.String)).list.join(" > "))
@@ -52,20 +55,23 @@ def evolve(
     out: Out = None,
     seed: Seed = None,
     threads: Threads = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run the genetic algorithm."""
-    result = gp.evolve(
-        map,
-        population=population,
-        mutation_rate=mutation_rate,
-        runs=runs,
-        generations=generations,
-        target=None if target is None else map.phenotype_named(target),
-        tournament=tournament,
-        crossover=crossover,
-        seed=seed,
-        threads=threads,
-    )
+    with cluster(scheduler) as executor:
+        result = gp.evolve(
+            map,
+            population=population,
+            mutation_rate=mutation_rate,
+            runs=runs,
+            generations=generations,
+            target=None if target is None else map.phenotype_named(target),
+            tournament=tournament,
+            crossover=crossover,
+            seed=seed,
+            executor=executor,
+            threads=threads,
+        )
     print(result)
     if out:
         write(out, result, {name: getattr(result, name) for name in ("runs", "sightings", "history")})

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import polars as pl
 
@@ -41,6 +42,11 @@ class Evolution(Result):
         self.map, self.optimum, self.provenance = map, optimum, provenance
         self._names = pl.Series(phenotypes, dtype=None if phenotypes else pl.String)
         self._parts, self._replay = parts, replay
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plain pickle, as `multiprocessing` uses it, cannot carry the closure that replays a run."""
+        given = (self.map, self._names.to_list(), self._parts, self.optimum, self.provenance, self._replay)
+        return _restored, (cloudpickle.dumps(given),)
 
     def _column(self, name: str) -> Integers:
         column = np.concatenate([part[name] for part in self._parts])
@@ -168,3 +174,7 @@ class Evolution(Result):
             shares = self.frozen_accidents.select("leaf", "share").rows()[:12]
             text += "\nFrozen in: " + "; ".join(f"{leaf or 'no leaf'} {share:.1%}" for leaf, share in shares)
         return f"{text}\nGenerations until the optimum, fitness {self.optimum:g}, was first seen:", self.waiting_time
+
+
+def _restored(pickled: bytes) -> Evolution:
+    return Evolution(*cloudpickle.loads(pickled))

@@ -2,23 +2,25 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from gpscape import _core, checks, jobs
+from gpscape import _core, checks, executors, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Letters, Phenotype
-from gpscape.atlas import Atlas, check_map
+from gpscape.atlas import Atlas
 from gpscape.epochal.evolution import Evolution
 from gpscape.fitness import FitnessValues, fitness_of
-from gpscape.maps.base import Genotypes, Map
+from gpscape.maps.base import Genotypes, Map, check_map
 from gpscape.maps.evaluator import Evaluator, OpenEvaluator
 from gpscape.results import provenance
 
 GENERATION_LIMIT = 100_000
 _SHARES_KEPT = 8_000_000
 _LETTERS_KEPT = 1 << 24
+_CODE_COLUMNS = ("best", "share_code", "sighted")
 
 
 def _fitness(
@@ -66,6 +68,7 @@ def evolve(
     stop_when: Literal["seen", "majority"] = "seen",
     record_every: int | None = None,
     seed: int | None = None,
+    executor: executors.Executor = None,
     threads: int | None = None,
 ) -> Evolution:
     """Evolves populations in generations that do not overlap. Each locus mutates with `mutation_rate`.
@@ -80,7 +83,7 @@ def evolve(
     """
     written = map._tabulation if isinstance(map, Atlas) else None
     map = map.map if isinstance(map, Atlas) else check_map(map)
-    evaluator = map._evaluator(written)
+    evaluator, threads = map._evaluator(written), executors.threads_of_a_task(executor, threads)
     population, runs = checks.whole("population", population, 1, 2**32 - 1), checks.whole("runs", runs, 1, 10**9)
     if stop_when not in ("seen", "majority"):
         raise checks.unknown("value of stop_when", stop_when, ["seen", "majority"])
@@ -113,16 +116,24 @@ def evolve(
         "most_shares": _SHARES_KEPT // runs if record_every is None else 2**62,
     }
 
-    def simulate(first: int, last: int, keep_below: int) -> list[dict[str, Any]]:
+    def simulate(numbers: tuple[int, int], keep_below: int) -> tuple[list[dict[str, Any]], list[Phenotype]]:
         with jobs.running(threads) as job:
-            return _core.evolve(
-                job, evaluator.native, ask, founders, settings | {"keep_populations": keep_below}, (first, last)
-            )
+            chosen = settings | {"keep_populations": keep_below}
+            return _core.evolve(job, evaluator.native, ask, founders, chosen, numbers), evaluator.met()
 
-    parts = simulate(0, runs, max(_LETTERS_KEPT // (population * map.space.loci), runs == 1))
+    work = partial(simulate, keep_below=max(_LETTERS_KEPT // (population * map.space.loci), runs == 1))
+    parts = []
+    for records, met in executors.run(executor, "runs", work, executors.ranges(executor, runs)):
+        translate = evaluator.translator(met)
+        parts += [part | {name: translate(part[name]) for name in _CODE_COLUMNS} for part in records]
     made_by = provenance(
         map=map.provenance, runs=runs, target=target, stop_at=np.array(stops).tolist(), stop_when=stop_when, **shown
     )
     return Evolution(
-        map, evaluator.phenotypes, parts, optimum, made_by, lambda run: simulate(run, run + 1, run + 1)[0]["letters"]
+        map,
+        evaluator.phenotypes,
+        parts,
+        optimum,
+        made_by,
+        lambda run: simulate((run, run + 1), run + 1)[0][0]["letters"],
     )

@@ -1,9 +1,9 @@
 """What every genotype-phenotype map offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias, overload
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
 import polars as pl
@@ -12,17 +12,23 @@ from gpscape import _core, checks, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Integers, Letters, Phenotype
 from gpscape.maps.evaluator import Evaluator, OpenEvaluator
+from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
 
 Genotypes: TypeAlias = Sequence[str] | Sequence[Sequence[int]] | Integers | pl.Series
 
 
-@dataclass(frozen=True)
-class Tabulation:
-    """A map written out: the code of each genotype, and the phenotypes that occur in the order of their codes."""
+_BATCH_LETTERS = 1 << 21
 
-    table: _core.Table
+
+class Counted(NamedTuple):
+    """Exact counts, as Python integers. `transitions` gives sources, targets and mutations."""
+
     phenotypes: pl.Series
+    sizes: Integers
+    transitions: Callable[[_core.Job], tuple[Integers, Integers, Integers]]
+    quick: bool
+    """Whether the transitions take a few seconds at most."""
 
 
 class Map(ABC):
@@ -106,6 +112,9 @@ class Map(ABC):
     def _check_single(self) -> None:  # noqa: B027
         """Refuses a map in which a genotype has several phenotypes."""
 
+    def _count(self, job: _core.Job) -> Counted:
+        raise InputError(f"{type(self).__name__} has no closed form to count by; take its census, or sample it")
+
     def _founders(self) -> Letters | None:
         """The genotypes that a population starts from, unless that is the whole space."""
         return None
@@ -117,16 +126,54 @@ class Map(ABC):
     def _evaluator(self, written: Tabulation | None) -> Evaluator:
         """The fastest way to simulate on this map, given its table if there is one."""
         if written is not None:
-            return Evaluator(written.table, written.phenotypes)
+            return Evaluator(lambda: written.table, written.phenotypes.to_list())
         return OpenEvaluator(self.space, lambda letters: self.evaluate(letters, threads=1))
+
+    def _fingerprint(self) -> list[str]:
+        """What tells this map from another with the same provenance."""
+        return []
+
+    def _batch_prefixes(self, prefix: tuple[int, ...], most: int) -> Iterator[tuple[int, ...]]:
+        """The first letters, in order, of batches of up to `most` genotypes that all start with `prefix`."""
+        radices = self.space.radices[len(prefix) :]
+        free = max(1, int(np.searchsorted(np.cumprod(radices[::-1], dtype=float), most, "right")))
+        return (prefix + letters for letters in product(*map(range, radices[:-free])))
+
+    def _label_batches(self, job: _core.Job, prefix: tuple[int, ...]) -> Iterator[Any]:
+        """The labels of the genotypes that start with `prefix`, in order."""
+        letters = None
+        for first in self._batch_prefixes(prefix, _BATCH_LETTERS // self.space.loci):
+            if letters is None:
+                letters = self.space.letters(np.arange(np.prod(self.space.radices[len(first) :])))
+            letters[:, : len(first)] = first
+            yield self._phenotypes(job, letters)
 
     def _check_fits(self, bytes_each: int) -> None:
         """Refuses a space whose census would not fit. Flags and ranks add half a byte to each genotype."""
         checks.fits_in_memory(
             f"a census of {checks.amount(self.space.size)} genotypes",
             self.space.size * (2 * bytes_each + 1) // 2,
-            "choose a smaller space",
+            "take it in shards (--shards DIR, gp.census_in_shards), or count or sample the map",
         )
+
+
+def check_map(map: Map) -> Map:
+    if not isinstance(map, Map):
+        raise InputError(f"expected a map such as gp.LinearGP(), not {type(map).__name__}")
+    return map
+
+
+class NativeMap(Map):
+    """A map that the engine writes out faster than a disk could store it."""
+
+    @abstractmethod
+    def _tabulate_shards(self, job: _core.Job, fixed: int, shards: list[int]) -> tuple[list[_core.Table], pl.Series]:
+        """The tables of shards in which `fixed` loci do not vary, and the phenotypes of the whole map."""
+
+    def _tabulate(self, job: _core.Job) -> Tabulation:
+        self._check_fits(2)
+        (table,), phenotypes = self._tabulate_shards(job, 0, [0])
+        return Tabulation(table, phenotypes)
 
 
 class WrittenMap(Map):
@@ -145,6 +192,12 @@ class WrittenMap(Map):
     def _evaluator(self, written: Tabulation | None) -> Evaluator:
         self._check_single()
         return super()._evaluator(self._written)
+
+    def _fingerprint(self) -> list[str]:
+        import joblib
+
+        _, (*table, phenotypes) = self._written.__reduce__()
+        return [joblib.hash([table, phenotypes.to_list()])]
 
     def _check_single(self) -> None:
         if self._written.table.overlaps:

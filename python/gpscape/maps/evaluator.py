@@ -2,8 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -18,24 +18,39 @@ Native: TypeAlias = _core.Table | _core.LinearGp | _core.BitMap | _core.Callback
 class Evaluator:
     """For a map whose phenotypes are all listed, in the order of their codes."""
 
-    def __init__(self, native: Native, phenotypes: pl.Series) -> None:
-        self.native = native
-        self.phenotypes: list[Phenotype] = phenotypes.to_list()
+    def __init__(self, build: Callable[[], Native], phenotypes: Sequence[Phenotype]) -> None:
+        self.native, self._build = build(), build
+        self.phenotypes = list(phenotypes)
         self._codes = {name: code for code, name in enumerate(self.phenotypes)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Evaluator, (self._build, self.phenotypes)
 
     def code(self, phenotype: Phenotype) -> int:
         if phenotype not in self._codes:
             raise checks.unknown("phenotype", phenotype, self.phenotypes)
         return self._codes[phenotype]
 
+    def met(self) -> list[Phenotype]:
+        """The phenotypes in the order of their codes, if a copy of this evaluator could number them otherwise."""
+        return []
+
+    def translator(self, met: list[Phenotype]) -> Callable[[Any], Any]:
+        """Turns the codes of a copy, which has `met` those phenotypes, into the codes of this one."""
+        if not met:
+            return lambda codes: codes
+        # Clipping sends the code for undefined to the last entry.
+        ours = np.array([*map(self.code, met), _core.UNDEFINED], np.uint32)
+        return lambda codes: ours.take(codes, mode="clip")
+
 
 class OpenEvaluator(Evaluator):
     """For a map that is computed in Python. Phenotypes get their codes as they turn up."""
 
-    def __init__(self, space: Space, evaluate: Callable[[Letters], pl.Series]) -> None:
+    def __init__(self, space: Space, evaluate: Callable[[Letters], pl.Series], known: Sequence[Phenotype] = ()) -> None:
         # The engine holds no reference to this object, so there is no cycle that the collector cannot see.
-        phenotypes: list[Phenotype] = []
-        codes: dict[Phenotype, int] = {}
+        phenotypes = list(known)
+        codes = {name: code for code, name in enumerate(phenotypes)}
         lock = threading.Lock()
 
         def code(phenotype: Phenotype | None) -> int:
@@ -52,9 +67,16 @@ class OpenEvaluator(Evaluator):
             return np.fromiter(map(code, evaluate(letters).to_list()), np.uint32, len(letters))
 
         self.native, self.phenotypes, self._code = _core.Callback(space.radices, classify), phenotypes, code
+        self._space, self._evaluate = space, evaluate
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OpenEvaluator, (self._space, self._evaluate, self.phenotypes)
 
     def code(self, phenotype: Phenotype) -> int:
         return self._code(phenotype)
+
+    def met(self) -> list[Phenotype]:
+        return self.phenotypes
 
 
 def seed_for(seed: int, name: object) -> int:

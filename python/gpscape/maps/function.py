@@ -1,6 +1,8 @@
 """Maps that a user's function defines."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from itertools import product
 from typing import Any
 
@@ -10,11 +12,12 @@ import polars as pl
 from gpscape import _core, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Letters
-from gpscape.maps.base import Map, Tabulation
+from gpscape.maps.base import Map
 from gpscape.maps.labels import Coder, as_labels
+from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space, check_space
 
-_BATCH_LETTERS = 1 << 21
+_PROBES = 256
 _SPELLED_AT_ONCE = 1 << 14
 _WORTH_WORKERS = 2048
 
@@ -77,34 +80,36 @@ class FunctionMap(Map):
             )
         return as_labels(labels)
 
-    def _batches(self, job: _core.Job) -> Iterator[Any]:
-        """The labels of the whole space in order. Each batch fixes the first loci, and runs through the others."""
-        space = self.space
-        most = (
-            _BATCH_LETTERS // space.loci if self.vectorised else min(_SPELLED_AT_ONCE, space.size // (16 * job.threads))
-        )
-        fixed = space.loci - max(1, int(np.searchsorted(np.cumprod(space.radices[::-1]), most, "right")))
+    def _label_batches(self, job: _core.Job, prefix: tuple[int, ...]) -> Iterator[Any]:
         if self.vectorised:
-            letters = space.letters(np.arange(np.prod(space.radices[fixed:])))
-            for prefix in product(*map(range, space.radices[:fixed])):
-                letters[:, :fixed] = prefix
-                yield self._phenotypes(job, letters)
+            yield from super()._label_batches(job, prefix)
             return
         from joblib import Parallel, delayed
 
-        batches = ([*zip(prefix), *space.alphabets[fixed:]] for prefix in product(*space.alphabets[:fixed]))
-        with Parallel(
-            job.threads if space.size >= _WORTH_WORKERS else 1, return_as="generator", batch_size=1
-        ) as workers:
-            yield from workers(delayed(_call_product)(self.function, space.separator, batch) for batch in batches)
+        alphabets, size = self.space.alphabets, math.prod(self.space.radices[len(prefix) :])
+        batches = (
+            [
+                *((alphabet[letter],) for alphabet, letter in zip(alphabets, first, strict=False)),
+                *alphabets[len(first) :],
+            ]
+            for first in self._batch_prefixes(prefix, min(_SPELLED_AT_ONCE, size // (16 * job.threads)))
+        )
+        with Parallel(job.threads if size >= _WORTH_WORKERS else 1, return_as="generator", batch_size=1) as workers:
+            yield from workers(delayed(_call_product)(self.function, self.space.separator, batch) for batch in batches)
+
+    def _fingerprint(self) -> list[str]:
+        from gpscape.maps.fingerprint import fingerprint
+
+        hashes = fingerprint(self.function)
+        # Its answers also show changes that its code does not, as in a file that it reads.
+        probes = np.random.default_rng(0).integers(self.space.radices, size=(_PROBES, self.space.loci))
+        return [*hashes, *map(repr, self.evaluate(probes))]
 
     def _tabulate(self, job: _core.Job) -> Tabulation:
         self._check_fits(6)
-        coder, progress = Coder(self.space.size), jobs.Progress()
-        try:
-            for labels in self._batches(job):
+        coder = Coder(self.space.size)
+        with closing(jobs.Progress()) as progress:
+            for labels in self._label_batches(job, ()):
                 coder.add(labels)
                 progress("phenotypes", coder.filled, self.space.size)
-        finally:
-            progress.close()
         return coder.tabulation(self.space)

@@ -1,6 +1,6 @@
 """Users' labels: checking them, and turning them into codes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import polars as pl
 from gpscape import _core, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Codes, Phenotype
-from gpscape.maps.base import Tabulation
+from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
 
 _RULE = "labels must be all strings or all integers, with None for undefined"
@@ -41,6 +41,14 @@ def as_labels(values: Any) -> pl.Series:
     raise InputError(f"{_RULE}; these are {labels.dtype}. Round or bin numbers first")
 
 
+def united(batches: Iterable[pl.Series]) -> pl.Series:
+    """The labels that occur in any batch, in ascending order."""
+    filled = [labels for labels in batches if len(labels)] or [as_labels([])]
+    if len({labels.dtype for labels in filled}) > 1:
+        raise InputError(f"{_RULE}; these are int and str")
+    return pl.concat(filled).unique().sort()
+
+
 class Coder:
     """Gathers the labels of a whole map in batches, at four bytes a genotype."""
 
@@ -59,15 +67,13 @@ class Coder:
     def finish(self, names: Sequence[Phenotype] | None = None) -> tuple[Codes, pl.Series]:
         """The code of each label, and the phenotypes in ascending order."""
         batches = [(part, distinct) for part, distinct in self._batches if len(distinct)]
-        if len({distinct.dtype for _, distinct in batches}) > 1:
-            raise InputError(f"{_RULE}; these are int and str")
         if names is not None:
             known = as_labels(names)
             for _, distinct in batches:
                 if distinct.dtype != pl.Int64 or not distinct.is_between(0, len(known) - 1).all() or known.has_nulls():
                     raise InputError(f"with names, labels must be positions from 0 to {len(known) - 1}")
             batches = [(part, known.gather(distinct)) for part, distinct in batches]
-        phenotypes = pl.concat([distinct for _, distinct in batches] or [as_labels([])]).unique().sort()
+        phenotypes = united(distinct for _, distinct in batches)
         for part, distinct in batches:
             # Clipping sends the code for undefined to the last entry.
             final = np.append(phenotypes.search_sorted(distinct).to_numpy(), np.uint32(_core.UNDEFINED))

@@ -14,7 +14,7 @@ import numpy as np
 
 from gpscape import _core, checks
 from gpscape._core import InputError
-from gpscape.arrays import Floats, Phenotype
+from gpscape.arrays import Floats, Integers, Phenotype
 from gpscape.maps.terraced import MAX_BITS, TerracedMap
 from gpscape.space import Space
 
@@ -216,9 +216,12 @@ class Labyrinth(TerracedMap):
     def lineage(self, phenotype: Phenotype) -> list[Phenotype]:
         return [node.name for node in self.ancestry(phenotype) if node.name in self.fitness]
 
-    def mutation_matrix(self, mutation_rate: float) -> Floats:
-        """A subbasin is the genotypes that fit its pattern, less those that fit a child's."""
-        rate, nodes = checks.probability("mutation_rate", mutation_rate), list(self.nodes.values())
+    def _patterns(self) -> tuple[Integers, Floats, Floats]:
+        """Each node's parent; and for each two nodes, the bits that both constrain and those where they agree.
+
+        A subbasin is the genotypes that fit its pattern, less those that fit a child's.
+        """
+        nodes = list(self.nodes.values())
         needed = 8 * len(nodes) * (8 * len(nodes) + 3 * self.space.loci)
         checks.fits_in_memory(f"a matrix over {len(nodes):,} subbasins", needed, "choose a smaller tree")
         order = {node.name: position for position, node in enumerate(nodes)}
@@ -229,7 +232,24 @@ class Labyrinth(TerracedMap):
             for locus, bit in self._portal(node):
                 signs[position, locus] = 1 if bit else -1
         shared = np.abs(signs) @ np.abs(signs).T
-        agree = (shared + signs @ signs.T) / 2
+        return parents, shared, (shared + signs @ signs.T) / 2
+
+    def _mutation_counts(self) -> Integers:
+        parents, shared, agree = self._patterns()
+        bits, constrained = self.space.loci, np.diag(shared)
+        checks.fits_in_memory("these counts", shared.size * (100 + bits // 2), "choose a smaller tree")
+        # Patterns that agree allow a flip wherever they do not overlap; those that differ in one bit allow that one.
+        flips = np.select([agree == shared, agree == shared - 1], [bits - shared, 1]).astype(int).astype(object)
+        counts = flips << (bits - constrained[:, None] - constrained + shared).astype(int).astype(object)
+        for _ in ("sources", "targets"):
+            np.subtract.at(counts, parents[1:], counts[1:].copy())
+            counts = counts.T
+        occupied = [name in self.fitness for name in self.nodes]
+        return np.asarray(counts[occupied][:, occupied])
+
+    def mutation_matrix(self, mutation_rate: float) -> Floats:
+        rate, nodes = checks.probability("mutation_rate", mutation_rate), list(self.nodes.values())
+        parents, shared, agree = self._patterns()
         # The probability of fitting the row's pattern after mutation, given the column's before it.
         fits = 0.5 ** (np.diag(shared)[:, None] - shared) * (1 - rate) ** agree * rate ** (shared - agree)
         by_source = fits.T.copy()

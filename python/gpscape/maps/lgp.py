@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from gpscape import _core, checks
 from gpscape._core import InputError
-from gpscape.arrays import Letters, Phenotype
-from gpscape.maps.base import Genotypes, Map, Tabulation
+from gpscape.arrays import Integers, Letters, Phenotype
+from gpscape.maps.base import Counted, Genotypes, NativeMap
 from gpscape.maps.evaluator import Evaluator
+from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
 
 _TWO_INPUT_NAMES = (
@@ -24,9 +25,18 @@ _MAX_LENGTH = 100_000
 _MAX_REGISTERS = 1024
 _MAX_INPUTS = 12
 _INPUTS_IN_A_CODE = 4
+_MOST_STEPS = 1 << 25
+"""Register states times the instructions that can follow each."""
+_QUICK_EFFORT = 1 / 32
 
 
-class LinearGP(Map):
+def _whole(digits: Integers) -> Integers:
+    """Python integers from the engine's rows of digits."""
+    places = np.array([1 << _core.DIGIT_BITS * place for place in range(digits.shape[1])], object)
+    return np.asarray(digits.astype(object) @ places)
+
+
+class LinearGP(NativeMap):
     """Programs of `length` instructions such as `R0 = R1 AND R2`; the phenotype is the function left in R0.
 
     The first `registers` registers are for calculation and start at 0. The `inputs` follow, read-only.
@@ -111,7 +121,7 @@ class LinearGP(Map):
     def _evaluator(self, written: Tabulation | None) -> Evaluator:
         if self.inputs > _INPUTS_IN_A_CODE:
             return super()._evaluator(written)
-        return Evaluator(self._engine(), self._names(np.arange(2**2**self.inputs, dtype=np.uint16)[:, None]))
+        return Evaluator(self._engine, self._names(np.arange(2**2**self.inputs, dtype=np.uint16)[:, None]).to_list())
 
     def _names(self, words: NDArray[np.uint16]) -> pl.Series:
         """The names of truth tables as the engine gives them: 16 rows to a word, bottom row first."""
@@ -125,7 +135,16 @@ class LinearGP(Map):
     def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
         return self._names(self._engine().truth_tables(job, letters))
 
-    def _tabulate(self, job: _core.Job) -> Tabulation:
-        self._check_fits(2)
-        table, words = self._engine().tabulate(job)
-        return Tabulation(table, self._names(words))
+    def _count(self, job: _core.Job) -> Counted:
+        counter, words = self._engine().counter(job, _MOST_STEPS)
+        quick = counter.effort <= _QUICK_EFFORT
+        return Counted(self._names(words), _whole(counter.sizes(job)), self._count_transitions, quick)
+
+    def _count_transitions(self, job: _core.Job) -> tuple[Integers, Integers, Integers]:
+        targets, digits = zip(*self._engine().counter(job, _MOST_STEPS)[0].transitions(job), strict=True)
+        sources = np.repeat(np.arange(len(targets)), [len(row) for row in targets])
+        return sources, np.concatenate(targets).astype(np.int64), _whole(np.concatenate(digits))
+
+    def _tabulate_shards(self, job: _core.Job, fixed: int, shards: list[int]) -> tuple[list[_core.Table], pl.Series]:
+        tables, words = self._engine().tabulate(job, fixed, shards)
+        return tables, self._names(words)

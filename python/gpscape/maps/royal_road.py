@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gpscape import _core, checks
-from gpscape.arrays import Floats, Phenotype
+from gpscape.arrays import Floats, Integers, Phenotype
 from gpscape.maps.terraced import MAX_BITS, TerracedMap
 from gpscape.space import Space
 
@@ -45,6 +45,13 @@ class RoyalRoad(TerracedMap):
 
     def lineage(self, phenotype: Phenotype) -> list[Phenotype]:
         return list(range(self.positions([phenotype])[0] + 1))
+
+    def _mutation_counts(self) -> Integers:
+        checks.fits_in_memory(f"a matrix over {self.blocks:,} blocks", 32 * self.blocks**2, "choose fewer")
+        sizes = np.array(list(self.sizes.values()), object)
+        breaking = (sizes * np.arange(len(sizes)).astype(object) * self.block_length)[1:]
+        counts = np.diag(breaking, 1) + np.diag(breaking, -1)
+        return np.asarray(counts + np.diag(sizes * self.space.loci - counts.sum(axis=1)))
 
     def mutation_matrix(self, mutation_rate: float) -> Floats:
         with np.errstate(divide="ignore"):

@@ -10,7 +10,8 @@ import polars as pl
 from gpscape import _core, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Codes, Floats, Letters, Phenotype
-from gpscape.maps.base import Tabulation, WrittenMap
+from gpscape.maps.base import WrittenMap
+from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
 
 

@@ -9,13 +9,15 @@ import polars as pl
 
 from gpscape import _core, checks
 from gpscape.arrays import Floats, Integers, Letters, Phenotype
-from gpscape.maps.base import Map, Tabulation
+from gpscape.maps.base import Counted, NativeMap
 from gpscape.maps.evaluator import Evaluator
+from gpscape.maps.tabulation import Tabulation
 
 MAX_BITS = 1_000_000
+_QUICK_CLASSES = 2000
 
 
-class TerracedMap(Map):
+class TerracedMap(NativeMap):
     fitness: Mapping[Phenotype, float]
     """The fitness of each class that has genotypes, in the order that arrays over classes follow."""
 
@@ -38,6 +40,10 @@ class TerracedMap(Map):
         """The classes that a population passes through on its way to this one, which comes last."""
 
     @abstractmethod
+    def _mutation_counts(self) -> Integers:
+        """Ordered pairs of neighbours by their classes, as a matrix of Python integers."""
+
+    @abstractmethod
     def _engine(self) -> _core.BitMap: ...
 
     @cached_property
@@ -57,9 +63,16 @@ class TerracedMap(Map):
     def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
         return self.phenotypes.gather(self._engine().classify(job, letters))
 
-    def _tabulate(self, job: _core.Job) -> Tabulation:
-        self._check_fits(2)
-        return Tabulation(self._engine().tabulate(job, len(self.fitness)), self.phenotypes)
+    def _count(self, job: _core.Job) -> Counted:
+        sizes = np.array(list(self.sizes.values()), object)
+        return Counted(self.phenotypes, sizes, self._count_transitions, len(sizes) <= _QUICK_CLASSES)
+
+    def _count_transitions(self, job: _core.Job) -> tuple[Integers, Integers, Integers]:
+        sources, targets = np.nonzero(counts := self._mutation_counts())
+        return sources, targets, counts[sources, targets]
+
+    def _tabulate_shards(self, job: _core.Job, fixed: int, shards: list[int]) -> tuple[list[_core.Table], pl.Series]:
+        return self._engine().tabulate(job, len(self.fitness), fixed, shards), self.phenotypes
 
     def _evaluator(self, written: Tabulation | None) -> Evaluator:
-        return Evaluator(self._engine(), self.phenotypes)
+        return Evaluator(self._engine, list(self.fitness))

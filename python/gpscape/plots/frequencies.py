@@ -2,21 +2,21 @@
 
 from matplotlib.axes import Axes
 
-from gpscape.atlas import Atlas
 from gpscape.landscapes import frequency_profile
 from gpscape.plots.style import BLUE, ORANGE, axes
+from gpscape.survey import Survey
 
 
-def rank_frequency(atlas: Atlas, *, ax: Axes | None = None) -> Axes:
-    rows, ax = frequency_profile(atlas), axes(ax)
+def rank_frequency(survey: Survey, *, ax: Axes | None = None) -> Axes:
+    rows, ax = frequency_profile(survey), axes(ax)
     ax.loglog(rows["rank"], rows["frequency"], "o", color=BLUE, markersize=4)
     ax.set(xlabel="Rank", ylabel="Frequency")
     return ax
 
 
-def robustness_frequency(atlas: Atlas, *, ax: Axes | None = None) -> Axes:
+def robustness_frequency(survey: Survey, *, ax: Axes | None = None) -> Axes:
     """Mean robustness against frequency, beside that of shuffled labels."""
-    rows, ax = frequency_profile(atlas), axes(ax)
+    rows, ax = frequency_profile(survey), axes(ax)
     ax.semilogx(rows["frequency"], rows["mean_robustness"], "o", color=BLUE, markersize=4, label="This map")
     ax.plot(rows["frequency"], rows["shuffled_robustness"], color=ORANGE, label="Labels shuffled")
     ax.legend(frameon=False)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from gpscape.arrays import Floats
-from gpscape.atlas import Atlas
+from gpscape.enumeration import Enumeration
 from gpscape.landscapes import frequency_profile
 from gpscape.reports.page import Chapter, Chart
 
@@ -30,23 +30,25 @@ def _chart(table: pl.DataFrame, x: str, ys: list[str], logarithmic: bool) -> Cha
     return Chart(x, ys[0].replace("_", " "), x_ticks, y_ticks, series)
 
 
-def chapter(atlas: Atlas) -> Chapter:
-    title, *lines = atlas._summary()[0].splitlines()
+def chapter(census: Enumeration) -> Chapter:
+    title, *lines = census._summary()[0].splitlines()
     chapter = Chapter("census", title, "Counts are exact. The CSV files beside this page hold the whole tables.", lines)
     section = chapter.section(
         "Phenotypes",
         "Frequency is a phenotype's share of the space, and robustness the share of its mutations that keep it. Orange "
         "marks the robustness that it would have if the labels were shuffled among the defined genotypes.",
     )
-    if len(profile := frequency_profile(atlas)):
+    if len(profile := frequency_profile(census)):
         shown = profile[np.unique(np.geomspace(1, len(profile), _POINTS).round().astype(int)) - 1]
         section.charts += [
             _chart(shown, "rank", ["frequency"], True),
             _chart(shown, "frequency", ["mean_robustness", "shuffled_robustness"], False),
         ]
-    section.tables.append(("Largest first.", atlas.phenotypes.sort("size", descending=True, maintain_order=True)))
+    section.tables.append(("Largest first.", census.phenotypes.sort("size", descending=True, maintain_order=True)))
+    if "components" not in census.phenotypes.columns:
+        return chapter
     section = chapter.section("Neutral networks", "A component is a set of genotypes that neutral mutations connect.")
     section.tables.append(
-        ("The largest components.", atlas.components.top_k(20, by=["size", "component"], reverse=[False, True]))
+        ("The largest components.", census.components.top_k(20, by=["size", "component"], reverse=[False, True]))
     )
     return chapter

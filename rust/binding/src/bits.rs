@@ -31,7 +31,14 @@ impl BitMap {
         Ok(PyArray1::from_vec(py, job.run(py, |job| self.0.classify_rows(job, genotypes))?))
     }
 
-    fn tabulate(&self, py: Python<'_>, job: &Job, phenotypes: usize) -> PyResult<Table> {
-        job.run(py, |job| self.0.tabulate(job, phenotypes)).map(Table)
+    fn tabulate(
+        &self,
+        py: Python<'_>,
+        job: &Job,
+        phenotypes: usize,
+        fixed: usize,
+        shards: Vec<usize>,
+    ) -> PyResult<Vec<Table>> {
+        Ok(job.run(py, |job| self.0.tabulate(job, phenotypes, (fixed, &shards)))?.into_iter().map(Table).collect())
     }
 }

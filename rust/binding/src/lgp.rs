@@ -1,17 +1,18 @@
-use numpy::PyReadonlyArray2;
+use gpscape_core::lgp;
+use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::job::{Job, raise};
-use crate::table::{Matrix, Table, matrix};
+use crate::table::{Array, Matrix, Table, matrix};
 
 #[pyclass(frozen, module = "gpscape._core")]
-pub struct LinearGp(pub gpscape_core::lgp::LinearGp);
+pub struct LinearGp(pub lgp::LinearGp);
 
 #[pymethods]
 impl LinearGp {
     #[new]
     fn new(length: usize, inputs: usize, registers: usize, operators: Vec<String>) -> PyResult<Self> {
-        gpscape_core::lgp::LinearGp::new(length, inputs, registers, &operators).map(Self).map_err(raise)
+        lgp::LinearGp::new(length, inputs, registers, &operators).map(Self).map_err(raise)
     }
 
     fn truth_tables<'py>(
@@ -24,8 +25,44 @@ impl LinearGp {
         matrix(py, job.run(py, |job| self.0.truth_tables(job, programs))?, self.0.words())
     }
 
-    fn tabulate<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<(Table, Matrix<'py, u16>)> {
-        let (table, truth_tables) = job.run(py, |job| self.0.tabulate(job))?;
-        Ok((Table(table), matrix(py, truth_tables, self.0.words())?))
+    fn counter<'py>(&self, py: Python<'py>, job: &Job, most_steps: usize) -> PyResult<(Counter, Matrix<'py, u16>)> {
+        let (counter, truth_tables) = job.run(py, |job| {
+            let paths = lgp::Paths::new(job, &self.0, most_steps)?;
+            Ok((lgp::Counter::new(job, &paths)?, paths.phenotypes))
+        })?;
+        Ok((Counter(counter), matrix(py, truth_tables, self.0.words())?))
+    }
+
+    fn tabulate<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        fixed: usize,
+        shards: Vec<usize>,
+    ) -> PyResult<(Vec<Table>, Matrix<'py, u16>)> {
+        let (tables, truth_tables) = job.run(py, |job| self.0.tabulate(job, (fixed, &shards)))?;
+        Ok((tables.into_iter().map(Table).collect(), matrix(py, truth_tables, self.0.words())?))
+    }
+}
+
+#[pyclass(frozen, module = "gpscape._core")]
+pub struct Counter(lgp::Counter);
+
+type Row<'py> = (Array<'py, u32>, Matrix<'py, u64>);
+
+#[pymethods]
+impl Counter {
+    #[getter]
+    fn effort(&self) -> f64 {
+        self.0.effort()
+    }
+
+    fn sizes<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Matrix<'py, u64>> {
+        matrix(py, job.run(py, |job| self.0.sizes(job))?, self.0.width(usize::MAX))
+    }
+
+    fn transitions<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Vec<Row<'py>>> {
+        let (rows, width) = (job.run(py, |job| self.0.transitions(job))?, self.0.width(usize::MAX));
+        rows.into_iter().map(|row| Ok((PyArray1::from_vec(py, row.keys), matrix(py, row.digits, width)?))).collect()
     }
 }

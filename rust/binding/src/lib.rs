@@ -6,6 +6,7 @@ mod evolve;
 mod job;
 mod lgp;
 mod map;
+mod shard;
 mod table;
 mod walk;
 
@@ -21,16 +22,19 @@ mod _core {
         census::Census,
         evolve::evolve,
         job::{InputError, Job, TooLargeError},
-        lgp::LinearGp,
-        map::Callback,
+        lgp::{Counter, LinearGp},
+        map::{Callback, sample},
+        shard::{connect_shard, link_shards, survey_shard},
         table::{Table, spell},
-        walk::walk,
+        walk::{most_common_paths, walk},
     };
 
     #[pymodule_export]
     const UNDEFINED: u32 = gpscape_core::UNDEFINED;
     #[pymodule_export]
     const MAX_ALPHABET: usize = gpscape_core::MAX_ALPHABET;
+    #[pymodule_export]
+    const DIGIT_BITS: u32 = gpscape_core::lgp::DIGIT_BITS;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 

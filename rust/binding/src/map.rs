@@ -3,9 +3,11 @@
 use gpscape_core::{Error, External, Map, Space};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::bits::BitMap;
-use crate::job::raise;
+use crate::columns;
+use crate::job::{Job, raise};
 use crate::lgp::LinearGp;
 use crate::table::{Table, matrix};
 
@@ -53,4 +55,11 @@ impl AnyMap {
             Self::Callback(callback) => &*callback.get().0,
         }
     }
+}
+
+#[pyfunction]
+pub fn sample<'py>(py: Python<'py>, job: &Job, map: AnyMap, samples: usize, seed: u64) -> PyResult<Bound<'py, PyDict>> {
+    Ok(
+        columns!(py, job.run(py, |job| gpscape_core::sample::sample(job, map.get(), samples, seed))?; source, target, samples),
+    )
 }

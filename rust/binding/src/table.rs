@@ -23,21 +23,30 @@ pub struct Table(pub gpscape_core::Table);
 #[pymethods]
 impl Table {
     #[new]
+    #[pyo3(signature = (job, radices, codes, phenotypes, fixed = 0))]
     fn new(
         py: Python<'_>,
         job: &Job,
         radices: Vec<usize>,
         codes: PyReadonlyArray1<u32>,
         phenotypes: usize,
+        fixed: usize,
     ) -> PyResult<Self> {
         let codes = codes.as_slice()?;
-        job.run(py, |job| gpscape_core::Table::from_codes(job, Graph::new(Space::new(radices)?)?, codes, phenotypes))
-            .map(Self)
+        job.run(py, |job| {
+            gpscape_core::Table::from_codes(job, Graph::of_shard(&Space::new(radices)?, fixed)?, codes, phenotypes)
+        })
+        .map(Self)
     }
 
     #[getter]
     fn size(&self) -> usize {
         self.0.size()
+    }
+
+    #[getter]
+    fn radices(&self) -> Vec<usize> {
+        self.0.space().radices().to_vec()
     }
 
     fn codes<'py>(&self, py: Python<'py>, genotypes: PyReadonlyArray1<u64>) -> PyResult<Array<'py, u32>> {

@@ -38,3 +38,9 @@ pub fn walk<'py>(
     let paths = paths.into_iter().map(|path| (path.source, path.phenotypes, path.walks)).collect();
     Ok((matrix(py, steps, walks.1 - walks.0)?, paths))
 }
+
+#[pyfunction]
+pub fn most_common_paths(paths: Vec<(Vec<u32>, u64)>, kept: usize) -> Vec<(Vec<u32>, u64)> {
+    let common = gpscape_core::walk::most_common(0, paths.iter().map(|(path, walks)| (&path[..], *walks)), kept);
+    common.into_iter().map(|path| (path.phenotypes, path.walks)).collect()
+}

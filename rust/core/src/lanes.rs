@@ -117,6 +117,17 @@ impl<T: Cell> Lanes<T> {
         !self.equal(simd, &Self::splat(T::NONE))
     }
 
+    /// The first of `lanes` with each value.
+    #[inline(always)]
+    pub fn distinct<S: Simd>(&self, simd: S, mut lanes: u64) -> impl Iterator<Item = usize> {
+        let mut firsts = 0;
+        while lanes != 0 {
+            firsts |= lanes & lanes.wrapping_neg();
+            lanes &= !self.equal(simd, &Self::splat(self[lanes.trailing_zeros() as usize]));
+        }
+        ones(firsts)
+    }
+
     /// Takes `new` in the lanes where `keys` has `key`.
     #[inline(always)]
     pub fn replace_where<S: Simd>(&self, simd: S, keys: &Self, key: T, new: &Self) -> Self {

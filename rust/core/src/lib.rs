@@ -16,6 +16,7 @@ mod memory;
 mod packing;
 mod random;
 mod rows;
+pub mod sample;
 mod space;
 mod table;
 mod tally;

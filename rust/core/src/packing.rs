@@ -1,5 +1,8 @@
 //! Genotypes as bit fields in words, last locus lowest. A binary genotype of one word equals its index.
 
+use rand::Rng;
+
+use crate::random::{Stream, below};
 use crate::{Letter, Space};
 
 #[derive(Clone, Copy)]
@@ -45,6 +48,13 @@ impl Packing {
 
     pub(crate) fn pack(&self, letters: impl Iterator<Item = Letter>, genotype: &mut [u64]) {
         self.fields.iter().zip(letters).for_each(|(field, letter)| field.set(genotype, letter.into()));
+    }
+
+    /// Makes a genotype of zeros a uniform one.
+    pub(crate) fn draw(&self, genotype: &mut [u64], stream: &mut Stream) {
+        for field in &self.fields {
+            genotype[field.word] |= (below(stream.next_u64(), field.radix as usize) as u64) << field.shift;
+        }
     }
 
     pub(crate) fn unpack(&self, genotype: &[u64]) -> impl Iterator<Item = Letter> {

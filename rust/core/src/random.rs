@@ -21,3 +21,9 @@ pub fn words(seed: u64) -> [u32; 4] {
     let (low, high) = (spreader.next_u64(), spreader.next_u64());
     [low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32]
 }
+
+/// A number below `bound` from 32 random bits, uniform to within `bound` parts in 2^32.
+#[inline(always)]
+pub fn below(bits: u64, bound: usize) -> usize {
+    (((bits & 0xffff_ffff) * bound as u64) >> 32) as usize
+}

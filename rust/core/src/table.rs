@@ -73,6 +73,24 @@ impl Table {
         Ok(table)
     }
 
+    /// One table for each of `shards`, in which `fixed` loci do not vary. The whole space is shard 0 with none fixed.
+    ///
+    /// `fill` gets the index in the space of a table's first genotype.
+    pub(crate) fn of_shards(
+        space: &Space,
+        phenotypes: usize,
+        (fixed, shards): (usize, &[usize]),
+        fill: impl Fn(usize, &mut Self) -> Result<()>,
+    ) -> Result<Vec<Self>> {
+        let tabulate = |&shard: &usize| {
+            let mut table = Self::blank(Graph::of_shard(space, fixed)?, phenotypes)?;
+            ensure!(shard < space.size()? / table.size(), "there is no shard {shard}");
+            fill(shard * table.size(), &mut table)?;
+            Ok(table)
+        };
+        shards.iter().map(tabulate).collect()
+    }
+
     pub fn size(&self) -> usize {
         self.graph.size()
     }

@@ -15,6 +15,17 @@ pub struct Entry {
     pub count: u64,
 }
 
+impl Entry {
+    /// One ordered pair. Reversing the first's bits spreads small numbers over the buckets.
+    pub fn pair(first: u32, second: u32) -> Self {
+        Self { key: u64::from(first).reverse_bits() | u64::from(second), count: 1 }
+    }
+
+    pub fn unpair(self) -> (u32, u32) {
+        (self.key.reverse_bits() as u32, self.key as u32)
+    }
+}
+
 pub enum Tally {
     /// Few keys repeat so often that one addition would wait for the last, so they take turns among copies.
     Dense { counts: Vec<u64>, copies: usize },

@@ -6,7 +6,6 @@ mod road;
 pub use labyrinth::{Labyrinth, Subbasin};
 pub use road::RoyalRoad;
 
-use crate::graph::Graph;
 use crate::lanes::{Cell, LANES, Lanes};
 use crate::table::{SPAN, with_cells};
 use crate::{Job, Letter, Map, Packing, Result, Space, Table};
@@ -30,19 +29,23 @@ impl BitMap {
     }
 
     /// Every code that the rule gives is below `phenotypes`, and each occurs.
-    pub fn tabulate(&self, job: &Job, phenotypes: usize) -> Result<Table> {
-        let mut table = Table::blank(Graph::new(self.space.clone())?, phenotypes)?;
-        let size = table.size();
-        with_cells!(&mut table.cells, cells => job.for_each("phenotypes", cells[..size].chunks_mut(SPAN).enumerate(), |(span, cells)| {
+    pub fn tabulate(&self, job: &Job, phenotypes: usize, shards: (usize, &[usize])) -> Result<Vec<Table>> {
+        Table::of_shards(&self.space, phenotypes, shards, |start, table| {
+            let size = table.size();
+            with_cells!(&mut table.cells, cells => self.fill(job, start, &mut cells[..size]))
+        })
+    }
+
+    fn fill<T: Cell>(&self, job: &Job, start: usize, cells: &mut [T]) -> Result<()> {
+        job.for_each("phenotypes", cells.chunks_mut(SPAN).enumerate(), |(span, cells)| {
             let mut codes = [0; 256];
-            for (first, cells) in (span * SPAN..).step_by(codes.len()).zip(cells.chunks_mut(codes.len())) {
+            for (first, cells) in (start + span * SPAN..).step_by(codes.len()).zip(cells.chunks_mut(codes.len())) {
                 let genotypes: [u64; 256] = std::array::from_fn(|offset| (first + offset) as u64);
                 self.classify_packed(job, &self.packing, &genotypes, &mut codes)?;
                 cells.iter_mut().zip(codes).for_each(|(cell, code)| *cell = Cell::of(code as usize));
             }
             Ok(())
-        })?);
-        Ok(table)
+        })
     }
 }
 

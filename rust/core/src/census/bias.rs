@@ -29,7 +29,7 @@ fn survey<T: Cell, S: Simd>(
     blocks: Range<usize>,
     tally: &mut Tally,
 ) -> Result<()> {
-    let (mut cursor, mut neighbourhood) = (Cursor::new(map.graph), Neighbourhood::new(map.graph));
+    let (mut cursor, mut neighbourhood) = (Cursor::new(map.graph), Neighbourhood::new(map));
     let (mut keys, base) = (Vec::new(), map.graph.max_degree() + 1);
     for block in blocks {
         cursor.seek(block);
@@ -38,7 +38,6 @@ fn survey<T: Cell, S: Simd>(
             neighbourhood.survey(
                 simd,
                 &cursor,
-                map.view,
                 wanted,
                 &Lanes::splat(T::NONE),
                 #[inline(always)]

@@ -12,20 +12,20 @@ use crate::lanes::{Cell, LANES, Lanes};
 use crate::table::SPAN;
 use crate::{Job, Result};
 
-/// Seeds are picked among every so many genotypes. A prime, so that all letters turn up.
-const SEED_STRIDE: usize = 251;
 /// Loads overlap only if no branch waits between them.
 const LOADS_AT_ONCE: usize = 8;
 
 /// For each phenotype the deepest genotype in a sample, which most likely lies in its largest component.
-fn seeds<T: Cell>(map: Labelled<T>, depth: &[T]) -> impl Iterator<Item = usize> {
-    let mut deepest = vec![(T::of(0), None); map.phenotypes];
-    for genotype in (0..map.graph.size()).step_by(SEED_STRIDE) {
-        if let Some(best) = deepest.get_mut(map.labels[genotype].get()).filter(|best| depth[genotype] > best.0) {
-            *best = (depth[genotype], Some(genotype));
+fn seeds<T: Cell>(map: Labelled<T>, depth: impl Fn(usize) -> usize) -> impl Iterator<Item = usize> {
+    let (size, mut deepest) = (map.graph.size(), vec![(0, None); map.phenotypes]);
+    for draw in 0..size.div_ceil(256).min((64 * map.phenotypes).max(1 << 16)) as u64 {
+        // Multiples of the golden ratio spread evenly over the letters of every locus.
+        let genotype = ((u128::from(draw.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * size as u128) >> u64::BITS) as usize;
+        if let Some(best) = deepest.get_mut(map.labels[genotype].get()) {
+            *best = std::cmp::max(*best, (depth(genotype), Some(genotype)));
         }
     }
-    deepest.into_iter().filter_map(|(_, genotype)| genotype)
+    deepest.into_iter().filter(|&(depth, _)| depth > 0).filter_map(|(_, genotype)| genotype)
 }
 
 /// Returns the genotypes flooded and the blocks that still have dry ones.
@@ -85,7 +85,7 @@ fn sweep<T: Cell, S: Simd>(
 /// The defined genotypes that the flood did not reach. The others of one phenotype are connected.
 ///
 /// It stops when a sweep no longer pays, so a dry genotype may still be joined to the flooded ones.
-pub fn dry_genotypes<T: Cell>(job: &Job, map: Labelled<T>, depth: &[T]) -> Result<Bitset> {
+pub fn dry_genotypes<T: Cell>(job: &Job, map: Labelled<T>, depth: impl Fn(usize) -> usize) -> Result<Bitset> {
     let mut defined = vec![0; map.labels.len() / LANES];
     job.for_each("components", defined.chunks_mut(SPAN / LANES).zip(map.labels.chunks(SPAN)), |(words, labels)| {
         dispatch!(job.level, simd => for (word, block) in words.iter_mut().zip(labels.chunks_exact(LANES)) {

@@ -24,7 +24,7 @@ pub struct Genotypes {
 
 #[inline(always)]
 fn survey<T: Cell, S: Simd>(simd: S, map: Labelled<T>, phenotype: usize, blocks: Range<usize>) -> Genotypes {
-    let (mut cursor, mut neighbourhood) = (Cursor::new(map.graph), Neighbourhood::new(map.graph));
+    let (mut cursor, mut neighbourhood) = (Cursor::new(map.graph), Neighbourhood::new(map));
     let mut found = Genotypes::default();
     for block in blocks {
         let wanted =
@@ -33,7 +33,7 @@ fn survey<T: Cell, S: Simd>(simd: S, map: Labelled<T>, phenotype: usize, blocks:
             continue;
         }
         cursor.seek(block);
-        let counts = neighbourhood.survey(simd, &cursor, map.view, wanted, &Lanes::splat(T::of(0)), |_| ());
+        let counts = neighbourhood.survey(simd, &cursor, wanted, &Lanes::splat(T::of(0)), |_| ());
         for lane in ones(wanted & cursor.fresh) {
             found.index.push((cursor.start + lane) as u64);
             found.neutral.push(counts.neutral[lane].get() as u32);

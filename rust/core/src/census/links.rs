@@ -40,22 +40,21 @@ impl Details {
     pub fn component_links(&self, job: &Job, table: &Table) -> Result<Links> {
         let tally = || Tally::new(u64::MAX, table.size());
         let tallies = job.fold("components", pieces(table.size(), 1 << 12), tally, |tally, genotypes| {
-            let mut keys = Vec::new();
+            let mut pairs = Vec::new();
             with_cells!(&table.cells, labels => {
-                let (labels, component) = (&labels[..], |index: usize| u64::from(self.membership.component(index, labels[index].get())));
+                let (labels, component) = (&labels[..], |index: usize| self.membership.component(index, labels[index].get()));
                 for genotype in genotypes.filter(|&genotype| labels[genotype].get() < table.phenotypes) {
-                    // Reversed bits spread the keys over the tally's buckets.
-                    let source = component(genotype).reverse_bits();
+                    let source = component(genotype);
                     table.graph.for_each_neighbour(genotype, |neighbour| {
                         if labels[neighbour].get() < table.phenotypes && labels[neighbour] != labels[genotype] {
-                            keys.push(source | component(neighbour));
+                            pairs.push(Entry::pair(source, component(neighbour)));
                         }
                     });
                 }
             });
-            tally.add(keys.into_iter().map(|key| Entry { key, count: 1 }))
+            tally.add(pairs.into_iter())
         })?;
         let entries = Tally::merge(job, tallies)?.into_iter().flatten();
-        Ok(entries.map(|entry| (entry.key.reverse_bits() as u32, entry.key as u32)).collect())
+        Ok(entries.map(Entry::unpair).collect())
     }
 }

@@ -5,10 +5,13 @@ mod components;
 mod cores;
 mod flood;
 mod genotypes;
+mod ledger;
 mod links;
+mod membership;
 mod neighbourhood;
 mod reach;
 mod scan;
+pub mod shard;
 mod union_find;
 
 pub use bias::{Bias, bias};
@@ -23,7 +26,7 @@ use crate::graph::{Field, Graph, View};
 use crate::lanes::Cell;
 use crate::table::Cells;
 use crate::{Job, Result, Table};
-use components::Membership;
+use membership::Membership;
 
 /// A table's cells at their true width.
 #[derive(Clone, Copy)]
@@ -32,11 +35,20 @@ struct Labelled<'a, T> {
     labels: &'a [T],
     view: View<'a, T>,
     phenotypes: usize,
+    /// In a shard, the labels of the shards one mutation away.
+    layers: &'a [&'a Field<T>],
 }
 
 impl<'a, T: Cell> Labelled<'a, T> {
     fn new(table: &'a Table, labels: &'a Field<T>) -> Self {
-        Self { graph: &table.graph, labels, view: labels.view(&table.graph), phenotypes: table.phenotypes }
+        Self { graph: &table.graph, labels, view: labels.view(&table.graph), phenotypes: table.phenotypes, layers: &[] }
+    }
+
+    /// Shows `visit` the label of each neighbour.
+    #[inline(always)]
+    fn for_each_neighbour(self, genotype: usize, mut visit: impl FnMut(T)) {
+        self.graph.for_each_neighbour(genotype, |neighbour| visit(self.labels[neighbour]));
+        self.layers.iter().for_each(|layer| visit(layer[genotype]));
     }
 }
 
@@ -62,7 +74,7 @@ pub fn census(job: &Job, table: &Table) -> Result<(Summary, Details)> {
 
 fn census_of<T: Cell>(job: &Job, map: Labelled<T>, wrap: fn(Field<T>) -> Cells) -> Result<(Summary, Details)> {
     let coreness = cores::coreness(job, map)?;
-    let (transitions, distributions) = scan::scan(job, map, coreness.view(map.graph))?;
+    let (transitions, distributions) = scan::scan(job, map, Some(coreness.view(map.graph)))?;
     let (components, membership) = components::components(job, map, &coreness, &transitions, &distributions)?;
     Ok((Summary { transitions, distributions, components }, Details { coreness: wrap(coreness), membership }))
 }

@@ -2,10 +2,13 @@
 
 use fearless_simd::prelude::*;
 
-use crate::graph::{Cursor, Graph, View};
+use super::Labelled;
+use crate::graph::{Cursor, View};
 use crate::lanes::{Cell, Lanes, Mask, Vector, count};
 
-pub struct Neighbourhood<T> {
+pub struct Neighbourhood<'a, T> {
+    labels: View<'a, T>,
+    layers: Vec<View<'a, T>>,
     /// For each mutation, the neighbour's phenotype where that is another one, and `NONE` elsewhere.
     others: Vec<Lanes<T>>,
 }
@@ -24,9 +27,10 @@ pub struct Adjacent<T: Cell, S: Simd> {
     pub mutations: Vector<T, S>,
 }
 
-impl<T: Cell> Neighbourhood<T> {
-    pub fn new(graph: &Graph) -> Self {
-        Self { others: vec![Lanes::splat(T::NONE); graph.max_degree() + 1] }
+impl<'a, T: Cell> Neighbourhood<'a, T> {
+    pub fn new(map: Labelled<'a, T>) -> Self {
+        let layers = map.layers.iter().map(|layer| layer.view(map.graph)).collect();
+        Self { labels: map.view, layers, others: vec![Lanes::splat(T::NONE); map.graph.max_degree() + 1] }
     }
 
     /// Counts for the `wanted` lanes, which are defined. Shows `visit` the adjacent phenotypes under `below`.
@@ -38,19 +42,17 @@ impl<T: Cell> Neighbourhood<T> {
         &mut self,
         simd: S,
         cursor: &Cursor,
-        labels: View<T>,
         wanted: u64,
         below: &Lanes<T>,
         mut visit: impl FnMut(Adjacent<T, S>),
     ) -> Counts<T> {
+        let labels = self.labels;
         let (own, none, zero) = (cursor.load(labels), Lanes::splat(T::NONE), Lanes::splat(T::of(0)));
         let (others, mut len) = (self.others.as_mut_slice(), 0);
         let (mut neutral, mut lowest) = (zero, none);
-        cursor.for_each(
-            #[inline(always)]
-            |mutation| {
-                let theirs = mutation.load(simd, labels);
-                let (slot, mut all_neutral) = (&mut others[len], true);
+        macro_rules! note {
+            ($theirs:expr) => {{
+                let (theirs, slot, mut all_neutral) = ($theirs, &mut others[len], true);
                 for lane in Lanes::<T>::parts(simd) {
                     let same = theirs.part(simd, lane).simd_eq(own.part(simd, lane));
                     let other = same.select(none.part(simd, lane), theirs.part(simd, lane));
@@ -60,8 +62,15 @@ impl<T: Cell> Neighbourhood<T> {
                     all_neutral &= same.all_true();
                 }
                 len += usize::from(!all_neutral);
-            },
+            }};
+        }
+        cursor.for_each(
+            #[inline(always)]
+            |mutation| note!(mutation.load(simd, labels)),
         );
+        for &layer in &self.layers {
+            note!(cursor.load_layer(layer));
+        }
         others[len] = none;
         let others = others[..len.next_multiple_of(2)].as_chunks::<2>().0;
         let adjacent = Lanes::build(

@@ -1,7 +1,7 @@
 //! Which genotypes undefined ones cut off from a phenotype.
 
 use super::Labelled;
-use super::components::connect;
+use super::membership::connect;
 use crate::graph::Field;
 use crate::lanes::Cell;
 use crate::table::{SPAN, with_cells};
@@ -18,8 +18,8 @@ pub(crate) fn stranded(job: &Job, table: &Table, target: u32) -> Result<impl Fn(
     })
 }
 
-/// The one phenotype of the merged map. It is above zero so that it can serve as the depth of a seed.
-const DEFINED: usize = 1;
+/// The one phenotype of the merged map.
+const DEFINED: usize = 0;
 
 /// The components of the defined genotypes, and whether each holds the target.
 fn regions<T: Cell>(job: &Job, table: &Table, labels: &[T], target: u32) -> Result<(super::Membership, Vec<bool>)> {
@@ -28,8 +28,8 @@ fn regions<T: Cell>(job: &Job, table: &Table, labels: &[T], target: u32) -> Resu
         .iter_mut()
         .zip(labels)
         .for_each(|(merged, &label)| *merged = if label == T::NONE { label } else { T::of(DEFINED) });
-    let (sets, count) = connect(job, Labelled { phenotypes: DEFINED + 1, ..Labelled::new(table, &merged) }, &merged)?;
-    let mut reaches = vec![false; count];
+    let sets = connect(job, Labelled { phenotypes: DEFINED + 1, ..Labelled::new(table, &merged) }, |_| 1)?;
+    let mut reaches = vec![false; sets.count()];
     for (genotype, _) in labels.iter().enumerate().filter(|(_, label)| label.get() == target as usize) {
         reaches[sets.component(genotype, DEFINED) as usize] = true;
     }

@@ -8,7 +8,7 @@ use super::Labelled;
 use super::neighbourhood::Neighbourhood;
 use crate::error::ensure;
 use crate::graph::{Cursor, View};
-use crate::lanes::{Cell, LANES, Mask, Vector};
+use crate::lanes::{Cell, LANES, Lanes, Mask, Vector};
 use crate::tally::{Entry, Tally};
 use crate::{Job, Result, memory};
 
@@ -89,7 +89,7 @@ fn bits_for(largest: usize) -> u32 {
 
 struct Scanner<'a, T> {
     cursor: Cursor<'a>,
-    neighbourhood: Neighbourhood<T>,
+    neighbourhood: Neighbourhood<'a, T>,
     fields: Fields,
     pairs: Backlog<T, 3>,
     genotypes: Backlog<T, 4>,
@@ -102,7 +102,7 @@ struct Scanner<'a, T> {
 
 impl<T: Cell> Scanner<'_, T> {
     #[inline(always)]
-    fn scan<S: Simd>(&mut self, simd: S, labels: View<T>, cores: View<T>, blocks: Range<usize>) -> Result<()> {
+    fn scan<S: Simd>(&mut self, simd: S, labels: View<T>, cores: Option<View<T>>, blocks: Range<usize>) -> Result<()> {
         for block in blocks {
             self.cursor.seek(block);
             let own = self.cursor.load(labels);
@@ -114,14 +114,18 @@ impl<T: Cell> Scanner<'_, T> {
             let counts = self.neighbourhood.survey(
                 simd,
                 &self.cursor,
-                labels,
                 wanted,
-                &if self.symmetric { own } else { crate::lanes::Lanes::splat(T::NONE) },
+                &if self.symmetric { own } else { Lanes::splat(T::NONE) },
                 #[inline(always)]
                 |found| pairs.push::<S>(found.lanes, [found.own, found.other, found.mutations]),
             );
-            let columns = [own, counts.neutral, counts.adjacent, self.cursor.load(cores)];
-            for lane in crate::lanes::Lanes::<T>::parts(simd) {
+            let columns = [
+                own,
+                counts.neutral,
+                counts.adjacent,
+                cores.map_or(Lanes::splat(T::of(0)), |cores| self.cursor.load(cores)),
+            ];
+            for lane in Lanes::<T>::parts(simd) {
                 let kept = Mask::<T, S>::from_bitmask(simd, wanted >> lane);
                 let [a, b, c, d] = &columns;
                 self.genotypes
@@ -157,7 +161,7 @@ impl<T: Cell> Scanner<'_, T> {
     }
 }
 
-pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Transitions, Distributions)> {
+pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: Option<View<T>>) -> Result<(Transitions, Distributions)> {
     let (graph, phenotypes) = (map.graph, map.phenotypes);
     let most_adjacent = graph.max_degree().min(phenotypes.saturating_sub(1));
     let fields = Fields {
@@ -171,11 +175,12 @@ pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Tra
         "{phenotypes} phenotypes are too many for genotypes with {} neighbours",
         graph.max_degree()
     );
+    let symmetric = !graph.overlaps() && map.layers.is_empty();
     let scanner = || Scanner {
         cursor: Cursor::new(graph),
-        neighbourhood: Neighbourhood::new(graph),
+        neighbourhood: Neighbourhood::new(map),
         fields,
-        symmetric: !graph.overlaps(),
+        symmetric,
         pairs: Backlog::new(LANES * most_adjacent),
         genotypes: Backlog::new(LANES),
         keys: vec![0; BACKLOG_ROWS + LANES * (most_adjacent + 1)],
@@ -204,7 +209,7 @@ pub fn scan<T: Cell>(job: &Job, map: Labelled<T>, cores: View<T>) -> Result<(Tra
         distributions.genotypes.push(count);
     }
     let diagonal: Vec<_> = distributions.totals(phenotypes).into_iter().map(|(_, neutral)| neutral).collect();
-    Ok((assemble(job, &Tally::merge(job, pairs)?, fields.phenotype, &diagonal, !graph.overlaps())?, distributions))
+    Ok((assemble(job, &Tally::merge(job, pairs)?, fields.phenotype, &diagonal, symmetric)?, distributions))
 }
 
 /// The whole matrix from its diagonal and its other entries in order: if it is symmetric, those below it alone.

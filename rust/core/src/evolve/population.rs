@@ -8,9 +8,9 @@ use rand::{Rng, RngExt};
 use rand_distr::{Binomial, Distribution};
 
 use super::Experiment;
-use super::variation::{below, cross, cuts};
+use super::variation::{cross, cuts};
 use crate::map::FitnessCache;
-use crate::random::Stream;
+use crate::random::{Stream, below};
 use crate::{Job, Letter, Result, UNDEFINED};
 
 pub struct Class {
@@ -96,9 +96,7 @@ impl<'a, const INLINE: bool> Population<'a, INLINE> {
         for (individual, genotype) in self.store.chunks_exact_mut(words).enumerate() {
             if founders == 0 {
                 job.check()?;
-                for field in &experiment.packing.fields {
-                    genotype[field.word] |= (below(stream.next_u64(), field.radix as usize) as u64) << field.shift;
-                }
+                experiment.packing.draw(genotype, stream);
             } else {
                 let founder =
                     if founders == size { individual } else { stream.random_range(0..founders as u64) as usize };

@@ -4,13 +4,7 @@ use rand::{Rng, RngExt};
 
 use crate::Packing;
 use crate::packing::BitField;
-use crate::random::Stream;
-
-/// A number below `bound` from 32 random bits, uniform to within `bound` parts in 2^32.
-#[inline(always)]
-pub fn below(bits: u64, bound: usize) -> usize {
-    (((bits & 0xffff_ffff) * bound as u64) >> 32) as usize
-}
+use crate::random::{Stream, below};
 
 /// Cuts the range of a random word in proportion to `weights`. The last part needs no cut.
 #[inline(always)]

@@ -119,6 +119,13 @@ impl<'a> Cursor<'a> {
         self.load_at(field, 0)
     }
 
+    /// This block of another shard.
+    #[inline(always)]
+    pub fn load_layer<T: Copy>(&self, layer: View<T>) -> Lanes<T> {
+        layer.prefetch(self.start as isize + self.lookahead);
+        self.load(layer)
+    }
+
     /// `offset` is zero or comes from a jump or turn of this block.
     #[inline(always)]
     fn load_at<T: Copy>(&self, field: View<T>, offset: isize) -> Lanes<T> {

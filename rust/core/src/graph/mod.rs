@@ -107,6 +107,12 @@ impl Graph {
         })
     }
 
+    /// The graph within a shard, whose genotypes share the letters of the first `fixed` loci of `space`.
+    pub fn of_shard(space: &Space, fixed: usize) -> Result<Self> {
+        let within = Space::new(space.radices().iter().skip(fixed).copied().collect())?;
+        Ok(Self { max_degree: space.mutations(), ..Self::new(within)? })
+    }
+
     /// The graph of these genotypes alone, which are in ascending order.
     pub(crate) fn of_rows(job: &Job, space: Space, letters: Vec<Letter>, codes: &[u32]) -> Result<Self> {
         let listed = Listed::new(job, letters, space.loci(), codes)?;
@@ -145,7 +151,7 @@ impl Graph {
         self.size
     }
 
-    /// The most neighbours that a genotype has.
+    /// The most neighbours that a genotype has, those in other shards included.
     pub(crate) fn max_degree(&self) -> usize {
         self.max_degree
     }

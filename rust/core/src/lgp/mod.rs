@@ -3,10 +3,14 @@
 //! An instruction has four loci, in the order of its text: result, left operand, operator, right
 //! operand. Calculation registers come first and start at zero; the inputs follow. R0 is the output.
 
+mod counts;
 mod execute;
 mod states;
 
 use std::ops::{BitAnd, BitOr, BitXor};
+
+pub use counts::{Counter, DIGIT_BITS};
+pub use states::Paths;
 
 use crate::error::ensure;
 use crate::{Result, Space};

@@ -3,13 +3,13 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{LinearGp, Word};
-use crate::graph::Graph;
+use super::{LOCI_PER_INSTRUCTION, LinearGp, Word};
+use crate::error::ensure;
 use crate::lanes::Cell;
 use crate::table::{SPAN, with_cells};
-use crate::{Job, Result, Table};
+use crate::{Job, Result, Space, Table};
 
-type Numbered<T> = IndexSet<T, FxBuildHasher>;
+pub(super) type Numbered<T> = IndexSet<T, FxBuildHasher>;
 
 /// The Boolean functions met so far, numbered. Function 0 is false.
 struct Functions<'a> {
@@ -47,49 +47,78 @@ impl<'a> Functions<'a> {
     }
 }
 
-/// For each instruction of a program, where each of its values leads from each state that can precede it.
-/// The last instruction leads to a phenotype's code.
-struct Paths {
+/// Where each instruction leads from each state. State 0 is the start, and states are numbered as they are found.
+pub struct Paths {
+    pub(super) length: usize,
+    pub(super) instruction: Space,
     instructions: usize,
-    steps: Vec<Vec<u32>>,
+    words: usize,
+    /// The next state, from those that can precede an instruction other than the last.
+    pub(super) following: Vec<u32>,
+    /// The code of the phenotype, from those that can precede the last; zero from the others.
+    pub(super) outputs: Vec<u32>,
     /// The truth table of each phenotype, in ascending order.
-    phenotypes: Vec<Word>,
+    pub phenotypes: Vec<Word>,
 }
 
 impl Paths {
-    fn new(job: &Job, lgp: &LinearGp) -> Result<Self> {
-        let mut functions = Functions::new(lgp);
-        let mut states = Numbered::from_iter([vec![0_u32; lgp.registers]]);
-        let mut steps = Vec::new();
-        for position in 1..=lgp.length {
-            let kept = if position == lgp.length { 1 } else { lgp.registers };
-            let (mut reached, mut step) = (Numbered::<Vec<u32>>::default(), Vec::new());
-            for state in &states {
+    /// Refuses to go beyond `most_steps`, counted as states times instructions.
+    pub fn new(job: &Job, lgp: &LinearGp, most_steps: usize) -> Result<Self> {
+        let instruction = Space::new(lgp.space.radices()[..LOCI_PER_INSTRUCTION].to_vec())?;
+        let instructions = instruction.size()?;
+        let (mut functions, mut states) = (Functions::new(lgp), Numbered::from_iter([vec![0_u32; lgp.registers]]));
+        let fits = |states: usize| {
+            ensure!(
+                states * instructions <= most_steps,
+                "these programs reach over {} register states; choose fewer inputs, registers or instructions, or sample",
+                most_steps / instructions
+            );
+            Ok(())
+        };
+        fits(1)?;
+        let (mut following, mut reached) = (Vec::new(), vec![true]);
+        for _ in 1..lgp.length {
+            for state in following.len() / instructions..states.len() {
                 job.check()?;
-                let computed = functions.computed(state);
+                let computed = functions.computed(&states[state]);
                 for result in 0..lgp.registers {
-                    let mut next = state.clone();
+                    let mut next = states[state].clone();
                     for &value in &computed {
                         next[result] = value;
-                        let known = reached.get_index_of(&next[..kept]);
-                        step.push(known.unwrap_or_else(|| reached.insert_full(next[..kept].to_vec()).0) as u32);
+                        following.push(
+                            states.get_index_of(&next).unwrap_or_else(|| states.insert_full(next.clone()).0) as u32,
+                        );
                     }
                 }
+                fits(states.len())?;
             }
-            steps.push(step);
-            states = reached;
+            job.check()?;
+            let before = std::mem::replace(&mut reached, vec![false; states.len()]);
+            for (row, _) in following.chunks(instructions).zip(before).filter(|(_, reached)| *reached) {
+                row.iter().for_each(|&state| reached[state as usize] = true);
+            }
         }
-        let table = |state: usize| &functions.tables[states[state][0] as usize];
-        let mut order: Vec<_> = (0..states.len()).collect();
-        order.sort_by(|&one, &other| table(one).iter().rev().cmp(table(other).iter().rev()));
-        let mut codes = vec![0; order.len()];
-        (0..).zip(&order).for_each(|(code, &state)| codes[state] = code);
-        steps[lgp.length - 1].iter_mut().for_each(|state| *state = codes[*state as usize]);
-        Ok(Self {
-            instructions: steps[0].len(),
-            phenotypes: order.into_iter().flat_map(table).copied().collect(),
-            steps,
-        })
+        let mut outputs = vec![0; states.len() * instructions];
+        for (state, row) in outputs.chunks_mut(instructions).enumerate().filter(|(state, _)| reached[*state]) {
+            job.check()?;
+            let computed = functions.computed(&states[state]);
+            row.fill(states[state][0] + 1);
+            row.iter_mut().zip(computed).for_each(|(output, function)| *output = function + 1);
+        }
+        let mut codes = vec![0; functions.tables.len() + 1];
+        outputs.iter().for_each(|&output| codes[output as usize] = 1);
+        let table = |&function: &usize| &functions.tables[function];
+        let mut order: Vec<_> = (0..functions.tables.len()).filter(|function| codes[function + 1] == 1).collect();
+        order.sort_by(|one, other| table(one).iter().rev().cmp(table(other).iter().rev()));
+        codes[0] = 0;
+        (0..).zip(&order).for_each(|(code, &function)| codes[function + 1] = code);
+        outputs.iter_mut().for_each(|output| *output = codes[*output as usize]);
+        let phenotypes = order.iter().flat_map(table).copied().collect();
+        Ok(Self { length: lgp.length, instruction, instructions, words: lgp.words(), following, outputs, phenotypes })
+    }
+
+    pub(super) fn phenotype_count(&self) -> usize {
+        self.phenotypes.len() / self.words
     }
 
     /// The state after the first `depth` instructions, given as one number.
@@ -98,16 +127,26 @@ impl Paths {
             return 0;
         }
         let before = self.state(prefix / self.instructions, depth - 1);
-        self.steps[depth - 1][before * self.instructions + prefix % self.instructions] as usize
+        self.following[before * self.instructions + prefix % self.instructions] as usize
     }
 
-    fn fill<T: Cell>(&self, job: &Job, cells: &mut [T]) -> Result<()> {
-        let depth = self.steps.len() - 1;
-        let outputs: Vec<_> = self.steps[depth].iter().map(|&code| T::of(code as usize)).collect();
-        let rows = SPAN.div_ceil(self.instructions);
-        job.for_each("phenotypes", cells.chunks_mut(rows * self.instructions).enumerate(), |(span, cells)| {
-            for (prefix, row) in (span * rows..).zip(cells.chunks_mut(self.instructions)) {
-                row.copy_from_slice(&outputs[self.state(prefix, depth) * self.instructions..][..self.instructions]);
+    fn fill<T: Cell>(&self, job: &Job, start: usize, cells: &mut [T]) -> Result<()> {
+        let (depth, instructions) = (self.length - 1, self.instructions);
+        let outputs: Vec<_> = self.outputs.iter().map(|&code| T::of(code as usize)).collect();
+        // Programs that differ only in the last two instructions. A shard is whole runs of them, or part of one.
+        let run = instructions * instructions;
+        let span = SPAN.next_multiple_of(run);
+        job.for_each("phenotypes", cells.chunks_mut(span).enumerate(), |(index, cells)| {
+            for (first, cells) in (start + index * span..).step_by(run).zip(cells.chunks_mut(run)) {
+                let before = self.state(first / run, depth.saturating_sub(1));
+                let states = if depth == 0 {
+                    &[0]
+                } else {
+                    &self.following[before * instructions..][first % run / instructions..]
+                };
+                for (row, &state) in cells.chunks_mut(instructions).zip(states) {
+                    row.copy_from_slice(&outputs[state as usize * instructions + first % instructions..][..row.len()]);
+                }
             }
             Ok(())
         })
@@ -115,12 +154,14 @@ impl Paths {
 }
 
 impl LinearGp {
-    /// The phenotype of every program, and the truth table of each phenotype that occurs.
-    pub fn tabulate(&self, job: &Job) -> Result<(Table, Vec<Word>)> {
-        let graph = Graph::new(self.space.clone())?;
-        let (size, paths) = (graph.size(), Paths::new(job, self)?);
-        let mut table = Table::blank(graph, paths.phenotypes.len() / self.words())?;
-        with_cells!(&mut table.cells, cells => paths.fill(job, &mut cells[..size])?);
-        Ok((table, paths.phenotypes))
+    /// The phenotype of every program in `shards`, and the truth table of each phenotype that occurs in the space.
+    pub fn tabulate(&self, job: &Job, shards: (usize, &[usize])) -> Result<(Vec<Table>, Vec<Word>)> {
+        self.space.size()?;
+        let paths = Paths::new(job, self, usize::MAX)?;
+        let tables = Table::of_shards(&self.space, paths.phenotype_count(), shards, |start, table| {
+            let size = table.size();
+            with_cells!(&mut table.cells, cells => paths.fill(job, start, &mut cells[..size]))
+        })?;
+        Ok((tables, paths.phenotypes))
     }
 }

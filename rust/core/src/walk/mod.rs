@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 pub use exact::exact_waiting_times;
 use fearless_simd::dispatch;
-use lockstep::{Lockstep, PathCounts};
+use lockstep::Lockstep;
 pub use neutral::{Visits, neutral_walks};
 
 use crate::error::ensure;
@@ -91,18 +91,18 @@ impl<'a> Plan<'a> {
         })?;
         let paths = job.map("paths", 0..self.sources.len(), |source| {
             let shares = &shares[source * self.walks / share..((source + 1) * self.walks).div_ceil(share)];
-            Ok(most_common(source, shares, kept))
+            let paths = shares.iter().flatten().filter(|(path, _)| path[0] as usize == source);
+            Ok(most_common(source, paths.map(|(path, &walks)| (&path[1..], walks)), kept))
         })?;
         Ok((steps, paths.into_iter().flatten().collect()))
     }
 }
 
-/// Paths that tie with the last of the `kept` are dropped with it, since codes are no fair way to choose.
-fn most_common(source: usize, shares: &[PathCounts], kept: usize) -> Vec<Path> {
+/// Adds up the walks of each path. Those that tie with the first one left out go with it, since codes are no
+/// fair way to choose.
+pub fn most_common<'a>(source: usize, paths: impl Iterator<Item = (&'a [u32], u64)>, kept: usize) -> Vec<Path> {
     let mut counts = rustc_hash::FxHashMap::<&[u32], u64>::default();
-    for (path, walks) in shares.iter().flatten().filter(|(path, _)| path[0] as usize == source) {
-        *counts.entry(&path[1..]).or_default() += walks;
-    }
+    paths.for_each(|(path, walks)| *counts.entry(path).or_default() += walks);
     let mut counts: Vec<_> = counts.into_iter().collect();
     if counts.len() > kept {
         let (_, &mut (_, cut), _) = counts.select_nth_unstable_by_key(kept, |&(_, walks)| Reverse(walks));

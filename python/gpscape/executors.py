@@ -1,0 +1,76 @@
+"""Running tasks here, or on a Dask client or a `concurrent.futures` executor."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor as StandardExecutor
+from concurrent.futures import as_completed
+from contextlib import closing
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import cloudpickle
+
+from gpscape import jobs
+from gpscape._core import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Executor: TypeAlias = "StandardExecutor | Client | None"
+Task = TypeVar("Task")
+Output = TypeVar("Output")
+
+_TASKS_FOR_A_WORKER = 4
+
+
+def _is_dask(executor: Any) -> bool:
+    return hasattr(executor, "get_executor")
+
+
+def threads_of_a_task(executor: Executor, threads: int | None) -> int | None:
+    """An executor runs a task on each core already."""
+    if not (executor is None or isinstance(executor, StandardExecutor) or _is_dask(executor)):
+        raise InputError(f"executor must be a Dask client or a concurrent.futures executor, not {executor!r}")
+    return threads if executor is None or threads is not None else 1
+
+
+def ranges(executor: Any, count: int, *, times: int = 1) -> list[tuple[int, int]]:
+    """Cuts the numbers below `count` finely enough to keep workers busy, if each range makes `times` tasks."""
+    if executor is None:
+        return [(0, count)]
+    workers = max(sum(executor.nthreads().values()) if _is_dask(executor) else 0, os.cpu_count() or 1)
+    parts = min(-(-_TASKS_FOR_A_WORKER * workers // times), count)
+    return list(pairwise(count * part // parts for part in range(parts + 1)))
+
+
+def _call(pickled_work: bytes, task: Any) -> Any:
+    return cloudpickle.loads(pickled_work)(task)
+
+
+def run(executor: Any, stage: str, work: Callable[[Task], Output], tasks: Sequence[Task]) -> list[Output]:
+    """The output of each task. A task may run twice, since Dask repeats what a lost worker held."""
+    with closing(jobs.Progress()) as progress:
+        if executor is None:
+            outputs = []
+            for task in tasks:
+                outputs.append(work(task))
+                progress(stage, len(outputs), len(tasks))
+            return outputs
+        try:
+            shared = cloudpickle.dumps(work)
+        except (TypeError, cloudpickle.pickle.PicklingError) as error:
+            raise InputError(f"the map or its fitness cannot be sent to a worker: {error}") from None
+        if _is_dask(executor):
+            # As a task of its own it travels once, and the scheduler can restore it.
+            shared, executor = executor.submit(bytes, shared, pure=False), executor.get_executor(pure=False)
+        futures = []
+        try:
+            for task in tasks:
+                futures.append(executor.submit(_call, shared, task))
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                progress(stage, done, len(tasks))
+        finally:
+            for future in futures:
+                future.cancel()
+        return [future.result() for future in futures]

@@ -1,0 +1,1 @@
+"""A census in shards, with memory set by the shard."""

@@ -1,0 +1,84 @@
+"""The census of a map that does not fit in memory."""
+
+import tempfile
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from gpscape import checks, executors, jobs
+from gpscape.arrays import Integers
+from gpscape.enumeration import Enumeration
+from gpscape.maps.base import Map, NativeMap, check_map
+from gpscape.maps.labels import as_labels, united
+from gpscape.shards import merge
+from gpscape.shards.layout import Layout
+from gpscape.shards.steps import Steps, labels_of
+from gpscape.shards.store import Store
+
+
+class ShardedCensus(Enumeration):
+    """The tables of a census without coreness, and without anything about single genotypes."""
+
+    shards: int
+    reused: int
+    """The shards that an earlier run had finished."""
+
+    def _notes(self) -> list[str]:
+        left_out = "Coreness is" if self._components else "Coreness and components are"
+        return [f"Taken in {self.shards:,} shards, {self.reused:,} of them finished earlier. {left_out} left out"]
+
+
+def _columns(frame: pl.DataFrame) -> dict[str, Integers]:
+    narrow = {name: pl.Int32 for name in frame.columns if name in ("phenotype", "adjacent")}
+    return {column.name: column.to_numpy() for column in frame.cast(narrow)}  # type: ignore[arg-type]
+
+
+def census_in_shards(
+    map: Map,
+    *,
+    folder: str | PathLike[str] | None = None,
+    shard_size: int | None = None,
+    components: bool = True,
+    executor: executors.Executor = None,
+    threads: int | None = None,
+) -> ShardedCensus:
+    """Takes the census in shards of up to `shard_size` genotypes; by default 1/64 of the space and at most 2^26.
+
+    Finished shards stay in `folder`, so the same call resumes after a kill. All workers of `executor` must see it.
+    """
+    layout, threads = Layout(check_map(map).space, shard_size), executors.threads_of_a_task(executor, threads)
+    map._check_single()
+    if executor is None:
+        needed = layout.size * (layout.mutations + 2)
+        checks.fits_in_memory(f"a shard of {layout.size:,} genotypes", needed, "lower the shard size")
+    with tempfile.TemporaryDirectory(prefix="gpscape-") if folder is None else nullcontext(folder) as parent:
+        store, shards = Store(Path(parent), map, layout), range(layout.count)
+        steps = Steps(map, layout, store, threads, components, as_labels([]))
+
+        def finish(step: str) -> int:
+            missing = [shard for shard in shards if not store.has(step, shard)]
+            executors.run(executor, f"shards: {step}", partial(steps.take, step), missing)
+            return layout.count - len(missing)
+
+        if isinstance(map, NativeMap):
+            with jobs.running(threads) as job:
+                phenotypes = map._tabulate_shards(job, layout.fixed, [])[1]
+        else:
+            finish("labels")
+            phenotypes = united(labels_of(store, shard) for shard in shards)
+        steps, last = replace(steps, phenotypes=phenotypes), "census" if components else "counts"
+        if components:
+            finish("pieces")
+        reused = finish(last)
+        transitions = merge.added((store.frame(last, shard, "transitions") for shard in shards), "mutations")
+        distributions = merge.added((store.frame(last, shard, "distributions") for shard in shards), "genotypes")
+        found = _columns(merge.components(store, layout, last)) if components else {}
+    counted = _columns(distributions.cast({"neutral": pl.Int32}))
+    result = ShardedCensus(map, phenotypes, _columns(transitions), counted, found)
+    result.shards, result.reused = layout.count, reused
+    result.provenance |= {"shard_size": layout.size, "left_out": ["coreness", *["components"] * (not components)]}
+    return result

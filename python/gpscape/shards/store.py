@@ -1,0 +1,64 @@
+"""The finished steps of shards, one file each, in a folder that belongs to one map and one layout."""
+
+import json
+import os
+import secrets
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import polars as pl
+
+from gpscape import output
+from gpscape._core import InputError
+from gpscape.maps.base import Map
+from gpscape.shards.layout import Layout
+
+_FORMAT = 1
+_ABOUT = "parameters.json"
+
+
+class Store:
+    def __init__(self, parent: Path, map: Map, layout: Layout) -> None:
+        output.check_folder(parent)
+        about = {"format": _FORMAT, "map": map.provenance, "shard_size": layout.size}
+        identity = json.dumps([about, map.space.alphabets, map._fingerprint()])
+        self.folder = parent.resolve() / f"shards-{joblib.hash(identity)[:16]}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / _ABOUT).write_text(json.dumps(about, indent=2) + "\n", encoding="utf-8")
+
+    def check_visible(self) -> None:
+        if not (self.folder / _ABOUT).exists():
+            raise InputError(f"a worker cannot see {self.folder}; keep the shards in a folder that all machines share")
+
+    def _path(self, step: str, shard: int) -> Path:
+        return self.folder / f"{shard:07d}.{step}.npz"
+
+    def has(self, step: str, shard: int) -> bool:
+        return zipfile.is_zipfile(self._path(step, shard))
+
+    def write(self, step: str, shard: int, tables: Mapping[str, Mapping[str, Any]]) -> None:
+        arrays = {f"{name}.{key}": column for name, table in tables.items() for key, column in table.items()}
+        scratch = self.folder / f".{secrets.token_hex(8)}.part"
+        try:
+            with scratch.open("wb") as file:
+                np.savez(file, allow_pickle=False, **arrays)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(self._path(step, shard))
+        finally:
+            scratch.unlink(missing_ok=True)
+
+    def read(self, step: str, shard: int, name: str) -> dict[str, Any]:
+        path = self._path(step, shard)
+        try:
+            with path.open("rb") as file, np.load(file) as arrays:
+                return {key.partition(".")[2]: arrays[key] for key in arrays if key.startswith(f"{name}.")}
+        except (zipfile.BadZipFile, ValueError):
+            raise InputError(f"{path} is damaged; delete it and run again") from None
+
+    def frame(self, step: str, shard: int, name: str) -> pl.DataFrame:
+        return pl.DataFrame(self.read(step, shard, name)).cast(pl.Int64)

@@ -1,0 +1,83 @@
+//! Which component each genotype lies in.
+//!
+//! The flooded part of a phenotype is one node of the union-find, and each dry genotype is another.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, dispatch};
+
+use super::union_find::UnionFind;
+use super::{Labelled, flood};
+use crate::bitset::RankedSet;
+use crate::error::ensure;
+use crate::graph::Cursor;
+use crate::lanes::{Cell, ones};
+use crate::{Job, Result, memory};
+
+pub struct Membership {
+    pub(super) dry: RankedSet,
+    pub(super) phenotypes: usize,
+    /// The component of each node.
+    pub(super) components: Vec<u32>,
+}
+
+impl Membership {
+    #[inline(always)]
+    fn node(&self, genotype: usize, phenotype: usize) -> usize {
+        self.dry.rank(genotype).map_or(phenotype, |rank| self.phenotypes + rank)
+    }
+
+    pub fn count(&self) -> usize {
+        self.components.iter().max().map_or(0, |&last| last as usize + 1)
+    }
+
+    pub fn component(&self, genotype: usize, phenotype: usize) -> u32 {
+        self.components[self.node(genotype, phenotype)]
+    }
+}
+
+#[inline(always)]
+fn link<T: Cell, S: Simd>(simd: S, map: Labelled<T>, nodes: &Membership, forest: &UnionFind, blocks: Range<usize>) {
+    let mut cursor = Cursor::new(map.graph);
+    for block in blocks {
+        let dry = nodes.dry.members.window(map.graph.block_start(block) as isize);
+        if dry == 0 {
+            continue;
+        }
+        cursor.seek(block);
+        let (own, mut unlinked) = (cursor.load(map.view), 0);
+        cursor.for_each(
+            #[inline(always)]
+            |mutation| {
+                // The neutral letters of a locus form a clique, so a link to the next of them is enough.
+                if mutation.opens_locus() {
+                    unlinked = dry & cursor.fresh;
+                }
+                let neutral = unlinked & mutation.load(simd, map.view).equal(simd, &own);
+                unlinked &= !neutral;
+                for lane in ones(neutral) {
+                    let node = |genotype| nodes.node(genotype, own[lane].get()) as u32;
+                    forest.join(node(cursor.start + lane), node(mutation.neighbour(lane)));
+                }
+            },
+        );
+    }
+}
+
+/// Numbers the components by their first nodes, so that the flooded part of a phenotype, even if empty, has its code.
+///
+/// The flood starts where `depth` is greatest.
+pub fn connect<T: Cell>(job: &Job, map: Labelled<T>, depth: impl Fn(usize) -> usize) -> Result<Membership> {
+    let dry = RankedSet::new(flood::dry_genotypes(job, map, depth)?);
+    let node_count = map.phenotypes + dry.len;
+    ensure!(node_count < u32::MAX as usize, "{} genotypes lie in small components, and the limit is 2^32", dry.len);
+    memory::reserve("the small components", node_count, 12)?;
+    let mut nodes = Membership { dry, phenotypes: map.phenotypes, components: Vec::new() };
+    let forest = UnionFind::new(node_count as u32);
+    job.for_each("components", map.graph.batches(), |blocks| {
+        dispatch!(job.level, simd => link(simd, map, &nodes, &forest, blocks));
+        Ok(())
+    })?;
+    nodes.components = forest.into_sets().0;
+    Ok(nodes)
+}

@@ -1,0 +1,48 @@
+//! Uniform genotypes, each with one uniform point mutant.
+
+use rand::RngExt;
+
+use crate::job::pieces;
+use crate::tally::{Entry, Tally};
+use crate::{Job, Map, Packing, Result, random};
+
+/// How often each pair of codes came up, undefined among them.
+#[derive(Default)]
+pub struct Sampled {
+    pub source: Vec<u32>,
+    pub target: Vec<u32>,
+    pub samples: Vec<u64>,
+}
+
+pub fn sample(job: &Job, map: &dyn Map, samples: usize, seed: u64) -> Result<Sampled> {
+    let packing = Packing::new(map.space());
+    let (words, batch) = (packing.words, (1_usize << 14).div_ceil(packing.words));
+    let mutations: Vec<_> =
+        packing.fields.iter().flat_map(|field| (1..field.radix).map(move |places| (field, places))).collect();
+    let tasks = pieces(samples, batch).enumerate();
+    let tallies = job.fold(
+        "sampling",
+        tasks,
+        || Tally::new(u64::MAX, samples),
+        |tally, (index, share)| {
+            let (mut stream, mut genotypes) = (random::stream(seed, index as u64), vec![0; share.len() * words]);
+            let (mut sources, mut targets) = (vec![0; share.len()], vec![0; share.len()]);
+            genotypes.chunks_exact_mut(words).for_each(|genotype| packing.draw(genotype, &mut stream));
+            map.classify_packed(job, &packing, &genotypes, &mut sources)?;
+            for genotype in genotypes.chunks_exact_mut(words).filter(|_| !mutations.is_empty()) {
+                let (field, places) = mutations[stream.random_range(0..mutations.len() as u64) as usize];
+                field.set(genotype, (field.get(genotype) + u64::from(places)) % u64::from(field.radix));
+            }
+            map.classify_packed(job, &packing, &genotypes, &mut targets)?;
+            tally.add(sources.into_iter().zip(targets).map(|pair| Entry::pair(pair.0, pair.1)))
+        },
+    )?;
+    let mut sampled = Sampled::default();
+    for entry in Tally::merge(job, tallies)?.into_iter().flatten() {
+        let (source, target) = entry.unpair();
+        sampled.source.push(source);
+        sampled.target.push(target);
+        sampled.samples.push(entry.count);
+    }
+    Ok(sampled)
+}
