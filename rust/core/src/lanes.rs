@@ -100,7 +100,7 @@ impl<T: Cell> Lanes<T> {
         for lane in Self::parts(simd) {
             bits |= test(lane).to_bitmask() << lane;
         }
-        bits
+        if Vector::<T, S>::LEN < LANES { opaque(bits) } else { bits }
     }
 
     #[inline(always)]
@@ -146,6 +146,17 @@ impl<T: Cell> Lanes<T> {
             |lane| Mask::<T, S>::from_bitmask(simd, bits >> lane).select(set.part(simd, lane), clear.part(simd, lane)),
         )
     }
+}
+
+/// Hides where `bits` came from. LLVM would take joined masks for one vector, and move it about bit by bit.
+#[inline(always)]
+fn opaque(mut bits: u64) -> u64 {
+    // SAFETY: there is no instruction.
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags));
+    }
+    bits
 }
 
 /// Adds one in the lanes of `mask`.

@@ -81,8 +81,11 @@ impl<T: Cell> Refiner<'_, T> {
             () => {
                 #[inline(always)]
                 |mutation| {
-                    let neutral = mutation.load(simd, labels).equal(simd, &own);
-                    support[mutation.slot] = Lanes::select(simd, neutral, &mutation.load(simd, cores), &zero);
+                    let (labels, cores) = (mutation.load(simd, labels), mutation.load(simd, cores));
+                    for lane in Lanes::<T>::parts(simd) {
+                        let neutral = labels.part(simd, lane).simd_eq(own.part(simd, lane));
+                        support[mutation.slot].set_part::<S>(lane, neutral.select(cores.part(simd, lane), zero.part(simd, lane)));
+                    }
                 }
             };
         }
