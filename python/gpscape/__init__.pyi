@@ -20,10 +20,7 @@ from .fitness import FitnessNetwork as FitnessNetwork
 from .fits import Fit as Fit
 from .fits import fit as fit
 from .landscapes import Landscape as Landscape
-from .landscapes import frequency_profile as frequency_profile
 from .landscapes import landscape as landscape
-from .landscapes import largest_components as largest_components
-from .landscapes import navigability as navigability
 from .maps.array import ArrayMap as ArrayMap
 from .maps.base import Map as Map
 from .maps.function import FunctionMap as FunctionMap
@@ -38,6 +35,7 @@ from .neutral import NeutralWalks as NeutralWalks
 from .neutral import neutral_walk as neutral_walk
 from .pairs import Pairs as Pairs
 from .pairs import sample_pairs as sample_pairs
+from .random_fitness import navigability as navigability
 from .results import __version__ as __version__
 from .sampling import Sample as Sample
 from .sampling import sample as sample
@@ -45,6 +43,8 @@ from .shards.census import ShardedCensus as ShardedCensus
 from .shards.census import census_in_shards as census_in_shards
 from .space import Space as Space
 from .storage import load as load
+from .structure import frequency_profile as frequency_profile
+from .structure import largest_components as largest_components
 from .tables.reader import read_table as read_table
 from .walks import Walks as Walks
 from .walks import walk as walk

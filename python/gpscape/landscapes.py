@@ -1,4 +1,4 @@
-"""Peaks of a numeric landscape, and how easily maps with labels are crossed."""
+"""Peaks of a numeric landscape."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import checks, jobs
+from gpscape import jobs
 from gpscape._core import InputError
-from gpscape.atlas import Atlas, census, check_atlas
+from gpscape.atlas import Atlas, census
 from gpscape.maps.table import TableMap
-from gpscape.network import ratio, share_of_others
 from gpscape.results import Result, provenance
-from gpscape.survey import Survey, check_survey
 from gpscape.tables.reader import read_table
 
 
@@ -60,60 +58,3 @@ def landscape(table: Any, *, tolerance: float = 0.0, threads: int | None = None)
     peaks = pl.DataFrame({"genotype": genotypes, "fitness": fitness, "size": size, "reachable": reachable})
     summit = float(found["basin"][: np.count_nonzero(fitness == fitness[0])].max() / map.rows)
     return Landscape(map, peaks, summit, provenance(map=map.provenance, tolerance=tolerance))
-
-
-def frequency_profile(survey: Survey) -> pl.DataFrame:
-    """Phenotypes by rank. `shuffled_robustness` is the exact mean over all shuffles of the defined labels."""
-    network, defined = check_survey(survey).network, int(survey.network.sizes.sum())
-    viable = int(network.mutations.sum()) / max(defined * survey.map.space.mutations, 1)
-    table = Survey._phenotype_table(survey).select(
-        "phenotype", "frequency", "mean_robustness", shuffled_robustness=viable * ratio(network.sizes - 1, defined - 1)
-    )
-    return (
-        table.sort("frequency", descending=True, maintain_order=True).with_row_index("rank", 1).cast({"rank": pl.Int64})
-    )
-
-
-def largest_components(atlas: Atlas) -> pl.DataFrame:
-    """Each phenotype's largest component, as Genonets reports it: evolvability counts only the others' largest."""
-    largest = check_atlas(atlas).components.unique("phenotype", keep="first", maintain_order=True)
-    with jobs.running(atlas._threads) as job:
-        links = atlas._census.component_links(job)
-    touching = np.bincount(
-        links["sources"][np.isin(links["targets"], largest["component"])], minlength=atlas.components.height
-    )
-    return largest.with_columns(evolvability=share_of_others(touching[largest["component"]], len(largest)))
-
-
-def navigability(
-    atlas: Atlas, *, trials: int = 200, seed: int | None = None, threads: int | None = None
-) -> pl.DataFrame:
-    """The chance of a path that never loses fitness, from a random genotype of a random phenotype to a random target.
-
-    Each trial gives the phenotypes a new random order of fitness, with the target on top.
-    """
-    from scipy import sparse
-
-    from gpscape.absorption import can_reach
-
-    count, trials, seed = len(check_atlas(atlas).network), checks.whole("trials", trials, 2), checks.seed_or_new(seed)
-    atlas.map._check_single()
-    if count < 2:
-        raise InputError("navigability needs at least two phenotypes")
-    with jobs.running(threads) as job:
-        links = atlas._census.component_links(job)
-    owner, sources, targets = atlas._components["phenotype"], links["sources"], links["targets"]
-    share, rng, outcomes = (
-        atlas._components["size"] / atlas.network.sizes[owner],
-        np.random.default_rng(seed),
-        np.empty(trials),
-    )
-    for trial in range(trials):
-        fitness = rng.permutation(count)[owner]
-        rising, top = fitness[targets] > fitness[sources], fitness == count - 1
-        moves = sparse.csr_array(
-            (np.ones(rising.sum()), (sources[rising], targets[rising])), shape=(len(owner), len(owner))
-        )
-        outcomes[trial] = share[can_reach(moves, top) & ~top].sum() / (count - 1)
-    error = outcomes.std(ddof=1) / trials**0.5
-    return pl.DataFrame({"navigability": outcomes.mean(), "standard_error": error, "trials": trials, "seed": seed})

@@ -1,4 +1,4 @@
-"""Saved atlases: a folder of Parquet files with a JSON manifest. docs/your-own-map.md describes the format."""
+"""Saved atlases: a folder of Parquet files with a JSON manifest. docs/formats.md describes the format."""
 
 import hashlib
 import json

@@ -17,6 +17,11 @@ def size_columns(map: Map, names: pl.Series, sizes: Integers) -> dict[str, Any]:
     return {"phenotype": names, "size": exact_column(sizes), "frequency": ratio(sizes, map.space.size)}
 
 
+def robustness_columns(map: Map, network: Network) -> dict[str, Any]:
+    robustness = ratio(network.neutral_mutations(), network.sizes * map.space.mutations)
+    return size_columns(map, network.names, network.sizes) | {"mean_robustness": robustness}
+
+
 class Survey(Result):
     network: Network
 
@@ -25,10 +30,7 @@ class Survey(Result):
         self.provenance = provenance(map=map.provenance)
 
     def _phenotype_table(self) -> pl.DataFrame:
-        network = self.network
-        robustness = ratio(network.neutral_mutations(), network.sizes * self.map.space.mutations)
-        columns = size_columns(self.map, network.names, network.sizes) | {"mean_robustness": robustness}
-        return pl.DataFrame(columns | network.measures())
+        return pl.DataFrame(robustness_columns(self.map, self.network) | self.network.measures())
 
     @cached_property
     def phenotypes(self) -> pl.DataFrame:

@@ -1,11 +1,8 @@
 """Terraced Labyrinths (Crutchfield and van Nimwegen 1999, section 3)."""
 
-import math
 import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cached_property
-from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,56 +12,10 @@ import numpy as np
 from gpscape import _core, checks
 from gpscape._core import InputError
 from gpscape.arrays import Floats, Integers, Phenotype
+from gpscape.maps import tree
 from gpscape.maps.terraced import MAX_BITS, TerracedMap
+from gpscape.maps.tree import ROOT, Node
 from gpscape.space import Space
-
-ROOT = "root"
-_MAX_NODES = 100_000
-_KEYS = ["portal", "fitness", "constellation"]
-
-
-@dataclass(frozen=True)
-class Node:
-    name: str
-    parent: str | None
-    portal: str
-    """The bits of the parent's constellation that lead here."""
-    fitness: float
-    constellation: tuple[int, ...]
-    """Bits numbered from 1."""
-    constrained_bits: int
-    """L in Eq. 4."""
-
-
-def _node(name: str, given: Mapping[str, Any], bits: int, earlier: Mapping[str, Node]) -> Node:
-    def refuse(reason: str) -> InputError:
-        return InputError(f"node {name!r}: {reason}")
-
-    if not isinstance(given, Mapping) or not set(given) <= set(_KEYS):
-        raise refuse(f"expected a table with the keys {', '.join(_KEYS)}, not {given!r}")
-    parent_name = None if name == ROOT else name.rpartition(",")[0] or ROOT
-    if parent_name is not None and parent_name not in earlier:
-        raise refuse(f"its parent {parent_name!r} is missing")
-    parent = None if parent_name is None else earlier[parent_name]
-    constellation, portal = given.get("constellation", []), given.get("portal", "")
-    if not isinstance(constellation, Sequence | np.ndarray) or not all(
-        isinstance(bit, int | np.integer) and 1 <= bit <= bits for bit in constellation
-    ):
-        raise refuse(f"its constellation must list bits from 1 to {bits}, not {constellation!r}")
-    if len(set(constellation)) < len(constellation):
-        raise refuse("its constellation repeats a bit")
-    length = len(parent.constellation) if parent else 0
-    if parent and not length:
-        raise refuse(f"its parent {parent.name!r} has no constellation to hold a portal")
-    if not isinstance(portal, str) or len(portal) != length or portal.strip("01"):
-        raise refuse(f"its portal must be a quoted string of {length} digits 0 or 1, not {portal!r}")
-    fitness = given.get("fitness", 1 if parent is None else parent.fitness + 1)
-    if not isinstance(fitness, Real) or not math.isfinite(fitness) or fitness < 0:
-        raise refuse(f"its fitness must be a finite number of 0 or more, not {fitness!r}")
-    if parent and fitness <= parent.fitness:
-        raise refuse(f"its fitness {float(fitness):g} must be above its parent's, {parent.fitness:g}")
-    constrained = parent.constrained_bits + length if parent else 0
-    return Node(name, parent_name, portal, float(fitness), tuple(map(int, constellation)), constrained)
 
 
 class Labyrinth(TerracedMap):
@@ -76,42 +27,14 @@ class Labyrinth(TerracedMap):
 
     def __init__(self, *, bits: int, nodes: Mapping[str, Mapping[str, Any]]) -> None:
         self.space = Space(["01"] * checks.whole("bits", bits, 1, MAX_BITS))
-        if not isinstance(nodes, Mapping) or not 1 <= len(nodes) <= _MAX_NODES:
-            raise InputError(f"nodes must be a table of 1 to {_MAX_NODES:,} nodes, one of them 'root'")
-        given: dict[tuple[int, ...], Mapping[str, Any]] = {}
-        for name, node in nodes.items():
-            parts = [] if str(name).strip().lower() == ROOT else str(name).split(",")
-            if not all(part.strip().isdecimal() for part in parts) or tuple(map(int, parts)) in given:
-                raise InputError(f"node {name!r}: each node needs a name of its own, like 'root', '1' or '1,2'")
-            given[tuple(map(int, parts))] = node
-        self.nodes: dict[str, Node] = {}
+        self.nodes = tree.checked(bits, nodes)
         """All nodes, parents first."""
-        for path in sorted(given):
-            name = ",".join(map(str, path)) or ROOT
-            self.nodes[name] = _node(name, given[path], bits, self.nodes)
         self.children: dict[str, list[str]] = {name: [] for name in self.nodes}
-        self._check_rules()
-        # Where every configuration of a constellation is a portal, no genotype stays in the subbasin.
-        self.fitness = {name: node.fitness for name, node in self.nodes.items() if self._stays(node) > 0}
-
-    def _check_rules(self) -> None:
-        owners: dict[int, str] = {}
-        portals: dict[tuple[str | None, str], str] = {}
-        path: list[Node] = []
         for name, node in self.nodes.items():
-            while path and path[-1].name != node.parent:
-                for bit in path.pop().constellation:
-                    del owners[bit]
-            for bit in node.constellation:
-                if owners.setdefault(bit, name) != name:
-                    raise InputError(
-                        f"node {name!r}: its constellation shares bit {bit} with its ancestor {owners[bit]!r}"
-                    )
-            if (twin := portals.setdefault((node.parent, node.portal), name)) != name:
-                raise InputError(f"node {name!r}: its portal {node.portal} is also that of node {twin!r}")
             if node.parent is not None:
                 self.children[node.parent].append(name)
-            path.append(node)
+        # Where every configuration of a constellation is a portal, no genotype stays in the subbasin.
+        self.fitness = {name: node.fitness for name, node in self.nodes.items() if self._stays(node) > 0}
 
     def _stays(self, node: Node) -> float:
         """The share of a node's configurations that are not portals."""
@@ -140,25 +63,8 @@ class Labyrinth(TerracedMap):
         """A tree whose nodes have 1 to `portals` children down to `depth`. Fitness rises by 0.5 to 1.5 a level."""
         length = checks.whole("constellation_bits", constellation_bits)
         checks.whole("bits, to hold depth x constellation_bits,", bits, checks.whole("depth", depth) * length, MAX_BITS)
-        portals, seed = checks.whole("portals", portals, 1, min(2**length, _MAX_NODES)), checks.seed_or_new(seed)
-        rng, nodes = np.random.default_rng(seed), {}
-        pending: list[tuple[tuple[int, ...], dict[str, Any], Any]] = [((), {"fitness": 1.0}, np.arange(1, bits + 1))]
-        while pending:
-            path, node, free = pending.pop()
-            nodes[",".join(map(str, path)) or ROOT] = node
-            if len(nodes) > _MAX_NODES:
-                raise InputError(f"the tree has more than {_MAX_NODES:,} nodes; choose less depth or fewer portals")
-            if len(path) < depth:
-                chosen = np.sort(rng.choice(len(free), length, replace=False))
-                node["constellation"], free = free[chosen].tolist(), np.delete(free, chosen)
-                wanted, drawn = rng.integers(1, portals + 1), set[str]()
-                while len(drawn) < wanted:
-                    drawn.add("".join(rng.choice(["0", "1"], length)))
-                for number, portal in enumerate(sorted(drawn), 1):
-                    pending.append(
-                        ((*path, number), {"portal": portal, "fitness": node["fitness"] + rng.uniform(0.5, 1.5)}, free)
-                    )
-        labyrinth = Labyrinth(bits=bits, nodes=nodes)
+        portals, seed = checks.whole("portals", portals, 1, min(2**length, tree.MAX_NODES)), checks.seed_or_new(seed)
+        labyrinth = Labyrinth(bits=bits, nodes=tree.drawn(bits, depth, length, portals, seed))
         labyrinth.seed = seed
         return labyrinth
 
@@ -167,7 +73,7 @@ class Labyrinth(TerracedMap):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        nodes = {name: {key: getattr(node, key) for key in _KEYS} for name, node in self.nodes.items()}
+        nodes = {name: {key: getattr(node, key) for key in tree.KEYS} for name, node in self.nodes.items()}
         return {"bits": self.space.loci, "nodes": nodes}
 
     def __repr__(self) -> str:

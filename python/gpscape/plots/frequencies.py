@@ -2,8 +2,8 @@
 
 from matplotlib.axes import Axes
 
-from gpscape.landscapes import frequency_profile
 from gpscape.plots.style import BLUE, ORANGE, axes
+from gpscape.structure import frequency_profile
 from gpscape.survey import Survey
 
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from gpscape.arrays import Floats
 from gpscape.enumeration import Enumeration
-from gpscape.landscapes import frequency_profile
 from gpscape.reports.page import Chapter, Chart
+from gpscape.structure import frequency_profile
 
 _POINTS = 1500
 

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from gpscape import checks, jobs
 from gpscape.results import Result, provenance
+from gpscape.topology.base import Model, checked_targets, r_squared
 from gpscape.topology.generator import Dataset, generate
 from gpscape.topology.graphs import Graphs
-from gpscape.topology.models import GraphModel, LinearModel, Model, PaperModel, checked_targets, r_squared
+from gpscape.topology.models import GraphModel, LinearModel, PaperModel
 
 MODELS: dict[str, Callable[[int], Model]] = {
     "paper": lambda seed: PaperModel(seed=seed),

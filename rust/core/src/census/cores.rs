@@ -84,7 +84,8 @@ impl<T: Cell> Refiner<'_, T> {
                     let (labels, cores) = (mutation.load(simd, labels), mutation.load(simd, cores));
                     for lane in Lanes::<T>::parts(simd) {
                         let neutral = labels.part(simd, lane).simd_eq(own.part(simd, lane));
-                        support[mutation.slot].set_part::<S>(lane, neutral.select(cores.part(simd, lane), zero.part(simd, lane)));
+                        support[mutation.slot]
+                            .set_part::<S>(lane, neutral.select(cores.part(simd, lane), zero.part(simd, lane)));
                     }
                 }
             };

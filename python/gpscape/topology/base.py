@@ -1,0 +1,126 @@
+"""What all models share: the calls of scikit-learn, and a file format."""
+
+import json
+import zipfile
+from abc import ABC, abstractmethod
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from gpscape import output
+from gpscape._core import InputError
+from gpscape.arrays import Floats
+from gpscape.results import provenance
+from gpscape.topology.graphs import Graphs, finite
+
+_FORMAT, _VERSION = "gpscape-model", 1
+Inputs: TypeAlias = dict[str, Floats]
+"""What a model reads, by name, with one row for each graph."""
+
+
+def checked_targets(graphs: Graphs, phenotypes: ArrayLike) -> Floats:
+    targets = finite("phenotypes", phenotypes)
+    if targets.shape != (len(graphs),):
+        raise InputError(f"expected one phenotype for each of {len(graphs):,} graphs, not the shape {targets.shape}")
+    return targets
+
+
+def r_squared(actual: Floats, predicted: Floats) -> float:
+    return float(1 - np.mean((actual - predicted) ** 2) / actual.var()) if np.ptp(actual) else float("nan")
+
+
+class Model(ABC):
+    def __init__(self, **options: Any) -> None:
+        self.options = options
+        self._learned: dict[str, Any] = {}
+
+    @abstractmethod
+    def _inputs(self, graphs: Graphs) -> Inputs: ...
+    @abstractmethod
+    def _fit(
+        self, inputs: Inputs, targets: Floats, held_out: tuple[Inputs, Floats] | None, threads: int | None
+    ) -> None: ...
+    @abstractmethod
+    def _predict(self, inputs: Inputs) -> Floats: ...
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.options.items())})"
+
+    def inputs(self, graphs: Graphs) -> Inputs:
+        if not isinstance(graphs, Graphs):
+            raise InputError(f"expected Graphs(nodes, adjacency), not {type(graphs).__name__}")
+        return self._inputs(graphs)
+
+    def fit(
+        self,
+        graphs: Graphs,
+        phenotypes: ArrayLike,
+        *,
+        validation: tuple[Graphs, ArrayLike] | None = None,
+        threads: int | None = None,
+    ) -> Self:
+        """Networks pick their best start on `validation`: by default, a random quarter of the graphs."""
+        held_out = None if validation is None else (self.inputs(validation[0]), checked_targets(*validation))
+        self._fit(self.inputs(graphs), checked_targets(graphs, phenotypes), held_out, threads)
+        return self
+
+    def _check_fitted(self) -> None:
+        if not self._learned:
+            raise InputError("the model is not fitted; call fit first")
+
+    def predict_inputs(self, inputs: Inputs) -> Floats:
+        self._check_fitted()
+        return self._predict(inputs)
+
+    def predict(self, graphs: Graphs) -> Floats:
+        return self.predict_inputs(self.inputs(graphs))
+
+    def score(self, graphs: Graphs, phenotypes: ArrayLike) -> float:
+        """R²."""
+        return r_squared(checked_targets(graphs, phenotypes), self.predict(graphs))
+
+    @property
+    def history(self) -> pl.DataFrame:
+        """The mean squared error of each start as it trained, on phenotypes scaled to variance 1."""
+        self._check_fitted()
+        if "losses" not in self._learned:
+            raise InputError("only a network has a history of training")
+        starts, epochs = np.nonzero(~np.isnan(self._learned["losses"][..., 0]))
+        training, validation = self._learned["losses"][starts, epochs].T
+        return pl.DataFrame({"start": starts, "epoch": epochs + 1, "training": training, "validation": validation})
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a .npz file of plain arrays. It replaces only an earlier model."""
+        self._check_fitted()
+        if (path := Path(path)).exists():
+            try:
+                read_saved(path)
+            except (InputError, OSError):
+                raise InputError(f"{path} exists and is not a saved model; choose another name") from None
+        about = provenance(format=_FORMAT, version=_VERSION, kind=type(self).__name__, options=self.options)
+        with output.staged(path.parent) as scratch, (scratch / path.name).open("wb") as file:
+            np.savez(file, about=json.dumps(about), **self._learned)
+
+
+def damaged(path: str | PathLike[str]) -> InputError:
+    return InputError(f"{path} is damaged, or is not a model saved by gpscape")
+
+
+def read_saved(path: str | PathLike[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What a saved model says about itself, and what it learned."""
+    try:
+        with open(path, "rb") as file, np.load(file, allow_pickle=False) as arrays:
+            learned = dict(arrays)
+        about = json.loads(str(learned.pop("about")))
+        ours, readable = about["format"] == _FORMAT, about["version"] <= _VERSION
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        raise damaged(path) from None
+    if not ours:
+        raise damaged(path)
+    if not readable:
+        raise InputError(f"{path} has format version {about['version']}, which is too new; upgrade gpscape")
+    return about, learned
