@@ -2,6 +2,7 @@ import multiprocessing
 import signal
 import threading
 
+import numpy as np
 import pytest
 
 import gpscape as gp
@@ -33,9 +34,31 @@ def test_an_unknown_instruction_set_names_the_choices(monkeypatch):
         count_components(1)
 
 
+def study():
+    """What workers do most: each kind of label, the tables of a census, walks and populations, all printed."""
+    labels = np.arange(4**8).reshape([4] * 8) % 7
+    function = gp.FunctionMap(gp.Space(["AB"] * 8), lambda text: text.count("A") or None, vectorised=False)
+    results = [gp.census(map) for map in (gp.LinearGP(length=2, inputs=3), labels, labels.astype(str), function)]
+    atlas = results[1]
+    results += [atlas.components, atlas.transitions, atlas.distribution(0), atlas.genotypes(0, text=True)]
+    results += [atlas.fitness(fitness=float), gp.walk(atlas, target=1, walks=9, exact=True, seed=1)]
+    results += [gp.count(gp.LinearGP()), gp.MarkovChain(atlas, 1)]
+    results += [gp.evolve(gp.Labyrinth.example(), population=50, mutation_rate=0.01, generations=99, runs=4, seed=1)]
+    return list(map(repr, results))
+
+
+def sample():
+    return repr(gp.sample(gp.LinearGP(), samples=1000, seed=1))
+
+
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
-def test_workers_can_take_a_census_after_their_parent(method):
-    expected = count_components(3)
+def test_workers_do_not_deadlock_after_their_parent_has_worked(method):
+    studied, sampled = study(), sample()
     with multiprocessing.get_context(method).Pool(1) as pool:
-        assert pool.apply_async(count_components, [3]).get(timeout=30) == expected
+        assert pool.apply_async(study).get(timeout=60) == studied
+        if method == "fork":
+            with pytest.raises(ValueError, match="spawn"):
+                pool.apply_async(sample).get(timeout=60)
+        else:
+            assert pool.apply_async(sample).get(timeout=60) == sampled

@@ -188,3 +188,14 @@ def test_navigability_and_the_shuffled_null():
     shuffles = [gp.census(rng.permutation(labels).reshape(3, 4)) for _ in range(200)]
     mean = np.mean([shuffled.phenotypes["mean_robustness"] for shuffled in shuffles], axis=0)
     assert gp.frequency_profile(shuffles[0])["shuffled_robustness"].to_list() == pytest.approx(mean, abs=0.025)
+
+
+def test_a_protein_whose_space_outgrows_floating_point(cli, tmp_path):
+    rows = [f"{start}{'K' * 400},{label}" for start, label in (("AA", "on"), ("AC", "on"), ("CC", "off"))]
+    (tmp_path / "long.csv").write_text("\n".join(["sequence,phenotype", *rows]))
+    done = cli("census", "table", tmp_path / "long.csv", "--alphabet", "protein", "--out", tmp_path / "out")
+    assert (done.returncode, done.stderr) == (0, "")
+    found = pl.read_csv(tmp_path / "out/phenotypes.csv").select("size", "frequency", "mean_robustness")
+    assert found.rows() == [(1, 0, 0), (2, 0, 1 / (19 * 402))]
+    atlas = gp.census(gp.read_table(tmp_path / "long.csv", alphabet="protein"))
+    assert gp.plots.rank_frequency(atlas).lines[0].get_ydata().tolist() == [2, 1]

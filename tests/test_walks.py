@@ -119,6 +119,25 @@ def test_trapped_climbs_are_counted():
     assert (times["start"]["markov"], times["slope"]["markov"]) == (np.inf, 2)
 
 
+def test_a_climb_on_a_lower_peak_does_not_spend_its_steps():
+    line = listed_map([2, 2, 2], ["start", "plateau", "slope", "low", "low", "plateau", "goal", "low"])
+    fitness = {"low": 0, "start": 1, "slope": 2, "plateau": 2, "goal": 3}
+    result = gp.walk(
+        line, source="start", target="goal", hill_climb=True, fitness=fitness, walks=2000, max_steps=10**15, seed=1
+    )
+    assert result.waiting_times["unfinished"][0] == pytest.approx(1000, abs=90)
+
+
+def test_a_walk_along_a_long_chain_is_not_taken_for_trapped():
+    """The far end of a chain of n links is D n (n + 1) / 2 steps away, and here both n and D are 78."""
+    labels = np.full((40, 40), None)
+    labels[range(40), range(40)] = labels[range(39), range(1, 40)] = "chain"
+    labels[0, 0], labels[-1, -1] = "start", "goal"
+    times = gp.walk(gp.census(labels), source="start", target="goal", walks=300, max_steps=10**9, seed=1).waiting_times
+    assert times["unfinished"][0] == 0
+    assert times["mean"][0] == pytest.approx(78 * 78 * 79 / 2, abs=4 * times["standard_error"][0])
+
+
 def test_a_space_too_large_for_a_census():
     result = gp.walk(gp.LinearGP(length=30), genotypes="R0 = R2 OR R2;" * 30, target=["x", "y"], walks=50, seed=1)
     assert result.waiting_times["mean"][0] == 0 < result.waiting_times["mean"][1]

@@ -35,7 +35,6 @@ from .neutral import NeutralWalks as NeutralWalks
 from .neutral import neutral_walk as neutral_walk
 from .pairs import Pairs as Pairs
 from .pairs import sample_pairs as sample_pairs
-from .random_fitness import navigability as navigability
 from .results import __version__ as __version__
 from .sampling import Sample as Sample
 from .sampling import sample as sample
@@ -45,6 +44,7 @@ from .space import Space as Space
 from .storage import load as load
 from .structure import frequency_profile as frequency_profile
 from .structure import largest_components as largest_components
+from .structure import navigability as navigability
 from .tables.reader import read_table as read_table
 from .walks import Walks as Walks
 from .walks import walk as walk

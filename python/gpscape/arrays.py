@@ -1,8 +1,9 @@
-"""Names for the kinds of values that modules hand each other."""
+"""Names for the kinds of values that modules hand each other, and the step from arrays to series."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 Phenotype: TypeAlias = str | int
@@ -14,3 +15,13 @@ Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 Integers: TypeAlias = NDArray[Any]
 """Machine integers of any width, or Python's where those are too small."""
+
+
+def null_where(values: NDArray[Any], marker: float) -> pl.Series:
+    """The values as a series, with null in place of `marker`."""
+    return pl.Series(values).scatter(np.flatnonzero(values == marker), None)
+
+
+def without(table: pl.DataFrame, *names: str) -> pl.DataFrame:
+    """As `table.drop`, but it works in a forked process too."""
+    return pl.DataFrame([column for column in table if column.name not in names])

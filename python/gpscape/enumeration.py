@@ -7,7 +7,7 @@ import polars as pl
 
 from gpscape import checks
 from gpscape._core import InputError
-from gpscape.arrays import Integers, Phenotype
+from gpscape.arrays import Integers, Phenotype, without
 from gpscape.maps.base import Map
 from gpscape.network import Network, ratio, share_of_others, sum_by
 from gpscape.survey import Survey
@@ -58,20 +58,21 @@ class Enumeration(Survey):
     @cached_property
     def distributions(self) -> pl.DataFrame:
         """How many genotypes have each combination of phenotype, neighbour counts and coreness."""
-        table = pl.DataFrame(self._distributions).rename(_DISTRIBUTED)
-        return table.with_columns(phenotype=self.network.names.gather(table["phenotype"]))
+        columns = {_DISTRIBUTED.get(name, name): column for name, column in self._distributions.items()}
+        return pl.DataFrame({**columns, "phenotype": self.network.names.gather(columns["phenotype"])})
 
     def distribution(self, phenotype: Phenotype) -> pl.DataFrame:
         """The rows of `distributions` for one phenotype, with robustness and evolvability beside the counts."""
-        rows = self.distributions.filter(self._distributions["phenotype"] == self.network.position(phenotype))
-        return self._with_shares(rows.drop("phenotype"))
+        code = self.network.position(phenotype)
+        start, stop = np.searchsorted(self._distributions["phenotype"], np.array([code, code + 1], np.int32)).tolist()
+        rows = pl.DataFrame([column[start:stop] for column in without(self.distributions, "phenotype")])
+        return self._with_shares(rows)
 
     def _with_shares(self, counts: pl.DataFrame) -> pl.DataFrame:
         """Adds Eqs. 1 and 4 of Hu et al. (2012)."""
-        return counts.with_columns(
-            robustness=ratio(counts["neutral_neighbours"].to_numpy(), self.map.space.mutations),
-            evolvability=share_of_others(counts["adjacent_phenotypes"].to_numpy(), len(self.network)),
-        )
+        robustness = ratio(counts["neutral_neighbours"].to_numpy(), self.map.space.mutations)
+        evolvability = share_of_others(counts["adjacent_phenotypes"].to_numpy(), len(self.network))
+        return counts.hstack([pl.Series("robustness", robustness), pl.Series("evolvability", evolvability)])
 
     def _overlaps(self) -> bool:
         return False
@@ -88,4 +89,4 @@ class Enumeration(Survey):
             f"{len(self.network):,} phenotypes{components}"
         )
         lines = [f"Census of {self.map!r}", *self.map.remarks(), text, *self._notes()]
-        return "\n".join(lines), self.phenotypes.drop("largest_component", "mean_evolvability", strict=False)
+        return "\n".join(lines), without(self.phenotypes, "largest_component", "mean_evolvability")

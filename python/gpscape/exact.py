@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from gpscape import jobs
+from gpscape import forks, jobs
 from gpscape.arrays import Phenotype
 from gpscape.atlas import Atlas, check_atlas
 from gpscape.network import ratio
@@ -24,6 +24,7 @@ def mutational_bias(atlas: Atlas, phenotype: Phenotype, *, threads: int | None =
 
     `mean` and `deviation` are over the `genotypes` of `phenotype` that have this robustness.
     """
+    forks.check()
     code, mutations = check_atlas(atlas).network.position(phenotype), atlas.map.space.mutations
     with jobs.running(threads) as job:
         found = {name: column.astype(np.int64) for name, column in atlas._table.bias(job, code).items()}

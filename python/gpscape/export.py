@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from gpscape import checks, jobs, output
+from gpscape import checks, forks, jobs, output
 from gpscape._core import InputError
 from gpscape.arrays import Phenotype
 from gpscape.atlas import Atlas, check_atlas
@@ -65,6 +65,7 @@ def phenotype_graph(atlas: Atlas) -> Graph:
 
 def neutral_graph(atlas: Atlas, phenotype: Phenotype, *, component: int | None = None) -> Graph:
     """The genotypes of a phenotype, or of one of its components, and the neutral mutations between them."""
+    forks.check()
     nodes = check_atlas(atlas).genotypes(phenotype)
     if component is not None:
         if component not in (known := nodes["component"].unique().sort().to_list()):

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from gpscape._core import InputError
-from gpscape.arrays import Floats, Phenotype
+from gpscape.arrays import Floats, Phenotype, without
 from gpscape.maps.base import Map
 from gpscape.network import Network, exact_column
 from gpscape.results import Result, provenance
@@ -106,4 +106,5 @@ class FitnessNetwork(Result):
     def _summary(self) -> tuple[str, pl.DataFrame]:
         meaning = f"the distance to {self.target!r}" if self.scores.lower_is_better else "as given, higher is better"
         allowed = "with" if self.deleterious else "without"
-        return f"Fitness is {meaning}; {allowed} deleterious mutations", self.levels.select(pl.exclude("^mean_.*$"))
+        means = [name for name in self.levels.columns if name.startswith("mean_")]
+        return f"Fitness is {meaning}; {allowed} deleterious mutations", without(self.levels, *means)

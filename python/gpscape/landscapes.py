@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import jobs
+from gpscape import forks, jobs
 from gpscape._core import InputError
 from gpscape.atlas import Atlas, census
 from gpscape.maps.table import TableMap
@@ -42,6 +42,7 @@ def landscape(table: Any, *, tolerance: float = 0.0, threads: int | None = None)
 
     Neighbours whose fitness differs by no more than `tolerance` lie on one plateau, and a step must rise by more.
     """
+    forks.check()
     map = table if isinstance(table, TableMap) else read_table(table, numeric=True)
     if map.levels is None:
         raise InputError(

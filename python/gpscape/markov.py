@@ -8,6 +8,7 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from gpscape import forks
 from gpscape.absorption import accumulated, can_reach
 from gpscape.arrays import Flags, Floats, Phenotype
 from gpscape.fitness import FitnessValues, Scores, check_climb
@@ -83,6 +84,7 @@ class MarkovChain(Result):
 
     def absorption(self, rivals: Sequence[Phenotype]) -> pl.DataFrame:
         """For each source, the probability that the target, or each of `rivals`, is the first of them to be reached."""
+        forks.check()
         names, stops = self._whole.names, self._is_target.copy()
         stops[[self._whole.position(rival) for rival in ([rivals] if isinstance(rivals, str) else rivals)]] = True
         return pl.concat(

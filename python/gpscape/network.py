@@ -22,6 +22,8 @@ def share_of_others(adjacent: Integers | Floats, nodes: int) -> Floats:
 
 def ratio(numerators: Integers, denominators: Integers | int) -> Floats:
     """Quotients of counts, with 0 / 0 as 0."""
+    if isinstance(denominators, int) and denominators >= 2**1023:
+        numerators = numerators.astype(object)
     return np.asarray(numerators / (denominators + (denominators == 0)), np.float64)
 
 

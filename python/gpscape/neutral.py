@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import checks, jobs
+from gpscape import checks, forks, jobs
 from gpscape.arrays import Phenotype
 from gpscape.atlas import Atlas, check_atlas
 from gpscape.results import Result, provenance
@@ -37,6 +37,7 @@ def neutral_walk(
     threads: int | None = None,
 ) -> NeutralWalks:
     """Walks from uniformly drawn genotypes of `phenotype` that accept only neutral mutations."""
+    forks.check()
     code, seed = check_atlas(atlas).network.position(phenotype), checks.seed_or_new(seed)
     steps, walks = checks.whole("steps", steps), checks.whole("walks", walks)
     with jobs.running(threads) as job:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import checks, jobs
+from gpscape import checks, forks, jobs
 from gpscape.arrays import Phenotype
 from gpscape.atlas import Atlas, check_atlas
 from gpscape.network import share_of_others
@@ -74,6 +74,7 @@ def sample_pairs(
     atlas: Atlas, phenotype: Phenotype, *, pairs: int = 200_000, seed: int | None = None, threads: int | None = None
 ) -> Pairs:
     """Draws pairs of genotypes of one phenotype, uniformly and independently."""
+    forks.check()
     pairs, seed = checks.whole("pairs", pairs, 1, 2**40), checks.seed_or_new(seed)
     table, space = check_atlas(atlas)._table, atlas.map.space
     with jobs.running(threads) as job:

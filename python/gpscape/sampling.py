@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from gpscape import _core, checks, jobs
+from gpscape import _core, checks, forks, jobs
+from gpscape.arrays import null_where
 from gpscape.maps.base import Map, check_map
 from gpscape.results import Result, provenance
 
@@ -56,12 +57,13 @@ def _unseen(draws: pl.Series, samples: int) -> tuple[float, float, float]:
 
 def sample(map: Map, *, samples: int = 1_000_000, seed: int | None = None, threads: int | None = None) -> Sample:
     """Estimates frequencies, robustness and transitions."""
+    forks.check()
     samples, seed = checks.whole("samples", samples), checks.seed_or_new(seed)
     evaluator = check_map(map)._evaluator(None)
     with jobs.running(threads) as job:
         found = _core.sample(job, evaluator.native, samples, seed)
     names = pl.Series(evaluator.phenotypes, dtype=None if evaluator.phenotypes else pl.String)
-    ends = {end: names.gather(pl.Series(found[end]).replace(_core.UNDEFINED, None)) for end in ("source", "target")}
+    ends = {end: names.gather(null_where(found[end], _core.UNDEFINED)) for end in ("source", "target")}
     pairs = (
         pl.DataFrame(ends | {"samples": found["samples"].astype(np.int64)})
         .drop_nulls("source")

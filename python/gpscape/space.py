@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from gpscape import _core, checks
+from gpscape import _core, checks, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Integers, Letters
 
@@ -72,16 +72,14 @@ class Space:
             positions.append(alphabet.index(letter))
         return positions
 
-    def columns(self, letters: Letters) -> list[pl.Series]:
-        """The letters as text, one series for each locus."""
-        return [
-            pl.Series(str(locus), alphabet).gather(letters[:, locus].astype(np.uint32))
-            for locus, alphabet in enumerate(self.alphabets)
-        ]
-
     def format(self, letters: Letters) -> pl.Series:
-        text = pl.concat_str(pl.all(), separator=self.separator).alias("genotype")
-        return pl.DataFrame(self.columns(letters)).select(text).to_series()
+        return self.spell(letters, [self.separator] * (self.loci - 1) + [""])
+
+    def spell(self, letters: Letters, after: Sequence[str]) -> pl.Series:
+        """Genotypes as text, with a piece of `after` behind each letter."""
+        pieces = [[letter + end for letter in alphabet] for alphabet, end in zip(self.alphabets, after, strict=True)]
+        with jobs.running(1) as job:
+            return pl.Series("genotype", _core.join_letters(job, pieces, letters), pl.String)
 
     def checked(self, genotypes: ArrayLike) -> Letters:
         letters = np.asarray(genotypes)

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import _core, jobs, output
+from gpscape import _core, forks, jobs, output
 from gpscape._core import InputError
+from gpscape.arrays import null_where
 from gpscape.atlas import Atlas
 from gpscape.maps.base import Map, WrittenMap
 from gpscape.maps.labyrinth import Labyrinth, RoyalStaircase
@@ -59,10 +60,11 @@ def _genotypes(atlas: Atlas) -> pl.DataFrame:
     if isinstance(atlas.map, TableMap):
         letters, codes = atlas.map.listed()
         return pl.DataFrame([pl.Series("letters", letters), pl.Series("code", codes)])
-    return pl.Series("code", atlas._tabulation.compact_codes()).replace(len(atlas.network), None).to_frame()
+    return null_where(atlas._tabulation.compact_codes(), len(atlas.network)).to_frame("code")
 
 
 def save(atlas: Atlas, path: str | PathLike[str]) -> None:
+    forks.check()
     folder = Path(path).resolve()
     if folder.exists():
         try:
@@ -97,6 +99,7 @@ def save(atlas: Atlas, path: str | PathLike[str]) -> None:
 
 def load(path: str | PathLike[str], *, threads: int | None = None) -> Atlas:
     """Opens what `Atlas.save` wrote. It runs no code from the folder, and takes the census again from the labels."""
+    forks.check()
     folder = Path(path)
     manifest = _manifest(folder)
     if manifest["version"] > _VERSION:

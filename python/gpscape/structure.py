@@ -1,9 +1,10 @@
-"""Summaries of a map in the terms of other studies: phenotype bias, and dominant networks."""
+"""Summaries of a map in the terms of other studies: phenotype bias, dominant networks and navigability."""
 
 import numpy as np
 import polars as pl
 
-from gpscape import jobs
+from gpscape import checks, forks, jobs
+from gpscape._core import InputError
 from gpscape.atlas import Atlas, check_atlas
 from gpscape.network import ratio, share_of_others
 from gpscape.survey import Survey, check_survey, robustness_columns
@@ -11,18 +12,27 @@ from gpscape.survey import Survey, check_survey, robustness_columns
 
 def frequency_profile(survey: Survey) -> pl.DataFrame:
     """Phenotypes by rank. `shuffled_robustness` is the exact mean over all shuffles of the defined labels."""
+    forks.check()
     network, defined = check_survey(survey).network, int(survey.network.sizes.sum())
     viable = int(network.mutations.sum()) / max(defined * survey.map.space.mutations, 1)
     table = pl.DataFrame(robustness_columns(survey.map, network)).select(
-        "phenotype", "frequency", "mean_robustness", shuffled_robustness=viable * ratio(network.sizes - 1, defined - 1)
+        "phenotype",
+        "size",
+        "frequency",
+        "mean_robustness",
+        shuffled_robustness=viable * ratio(network.sizes - 1, defined - 1),
     )
-    return (
-        table.sort("frequency", descending=True, maintain_order=True).with_row_index("rank", 1).cast({"rank": pl.Int64})
-    )
+    return table[np.argsort(-network.sizes, kind="stable")].with_row_index("rank", 1).cast({"rank": pl.Int64})
+
+
+def commonness(profile: pl.DataFrame) -> str:
+    """The column to draw on a logarithmic axis. In the space of a long protein, every frequency rounds to zero."""
+    return "size" if profile["size"].dtype.is_numeric() and not profile["frequency"].to_numpy().all() else "frequency"
 
 
 def largest_components(atlas: Atlas) -> pl.DataFrame:
     """Each phenotype's largest component, as Genonets reports it: evolvability counts only the others' largest."""
+    forks.check()
     largest = check_atlas(atlas).components.unique("phenotype", keep="first", maintain_order=True)
     with jobs.running(atlas._threads) as job:
         links = atlas._census.component_links(job)
@@ -30,3 +40,22 @@ def largest_components(atlas: Atlas) -> pl.DataFrame:
         links["sources"][np.isin(links["targets"], largest["component"])], minlength=atlas.components.height
     )
     return largest.with_columns(evolvability=share_of_others(touching[largest["component"]], len(largest)))
+
+
+def navigability(
+    atlas: Atlas, *, trials: int = 200, seed: int | None = None, threads: int | None = None
+) -> pl.DataFrame:
+    """The chance of a path that never loses fitness, from a random genotype of a random phenotype to a random target.
+
+    Each trial gives the phenotypes a new random order of fitness, with the target on top.
+    """
+    count, trials, seed = len(check_atlas(atlas).network), checks.whole("trials", trials, 2), checks.seed_or_new(seed)
+    atlas.map._check_single()
+    if count < 2:
+        raise InputError("navigability needs at least two phenotypes")
+    owners = atlas._components["phenotype"].view(np.uint32)
+    weights = atlas._components["size"] / atlas.network.sizes[owners] / (count - 1)
+    with jobs.running(threads) as job:
+        outcomes = np.array(atlas._census.navigability(job, owners, weights, trials, seed))
+    error = outcomes.std(ddof=1) / trials**0.5
+    return pl.DataFrame({"navigability": outcomes.mean(), "standard_error": error, "trials": trials, "seed": seed})

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from gpscape import _core, checks, executors, jobs
+from gpscape import _core, checks, executors, forks, jobs
 from gpscape._core import InputError
-from gpscape.arrays import Floats, Phenotype
+from gpscape.arrays import Floats, Phenotype, null_where, without
 from gpscape.atlas import Atlas, census
 from gpscape.exact import exact_waiting_times
 from gpscape.fitness import FitnessValues, check_climb
@@ -41,10 +41,11 @@ class Walks(Result):
         """The waiting time of each walk of a pair, null if unfinished. Given genotypes have the source None."""
         if (source, target) not in self._steps:
             raise checks.unknown("pair", (source, target), list(self._steps))
-        return pl.Series("steps", self._steps[source, target]).replace(-1, None)
+        return null_where(self._steps[source, target], -1).alias("steps")
 
     @cached_property
     def most_common_paths(self) -> pl.DataFrame:
+        forks.check()
         return self.paths.unique(["source", "target"], keep="first", maintain_order=True)
 
     def _summary(self) -> tuple[str, pl.DataFrame]:
@@ -55,7 +56,7 @@ class Walks(Result):
             f"{table.height:,} pairs, seed {made['seed']}\n"
             f"{unfinished:,} did not arrive within {made['max_steps']:,} steps"
         )
-        return text, table if unfinished else table.drop("mean_at_least")
+        return text, table if unfinished else without(table, "mean_at_least")
 
 
 def _chosen(given: Phenotype | Sequence[Phenotype] | None, atlas: Atlas | None) -> list[Phenotype]:

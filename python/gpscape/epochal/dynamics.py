@@ -11,7 +11,7 @@ from scipy import linalg, stats
 
 from gpscape import checks, jobs
 from gpscape._core import InputError
-from gpscape.arrays import Floats, Phenotype
+from gpscape.arrays import Floats, Phenotype, null_where, without
 from gpscape.epochal.ga import GENERATION_LIMIT
 from gpscape.epochal.multinomial import MultinomialRuns
 from gpscape.maps.labyrinth import Labyrinth
@@ -165,11 +165,11 @@ class StatisticalDynamics(Result):
             expected = self.step(counts[~arrived] / population)
             progress("runs", runs - len(going), runs)
         progress.close()
-        table = pl.DataFrame({"run": np.arange(runs), "first_optimum": pl.Series(first).replace(-1, None)})
+        table = pl.DataFrame({"run": np.arange(runs), "first_optimum": null_where(first, -1)})
         return MultinomialRuns(
             table, self.provenance | {"population": population, "generations": generations, "seed": seed}
         )
 
     def _summary(self) -> tuple[str, pl.DataFrame]:
         text = f"Statistical dynamics of {self.map!r} at mutation rate {self.mutation_rate:g}. Fixed points:"
-        return text, self.fixed_points.drop("jacobian_eigenvalues")
+        return text, without(self.fixed_points, "jacobian_eigenvalues")

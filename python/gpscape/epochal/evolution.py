@@ -1,5 +1,6 @@
 """The records of a genetic algorithm's runs, and what follows from them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -8,9 +9,9 @@ import cloudpickle
 import numpy as np
 import polars as pl
 
-from gpscape import _core, checks
+from gpscape import _core, checks, forks
 from gpscape._core import InputError
-from gpscape.arrays import Integers, Letters, Phenotype
+from gpscape.arrays import Flags, Integers, Letters, Phenotype, null_where
 from gpscape.maps.base import Map
 from gpscape.maps.labyrinth import Labyrinth
 from gpscape.results import Result
@@ -18,13 +19,10 @@ from gpscape.results import Result
 
 def waiting_time(first_optimum: pl.Series) -> pl.DataFrame:
     """The mean generation of arrival. It is unknown, and null, if any run did not arrive."""
-    known, times = not first_optimum.has_nulls(), pl.col("first_optimum")
-    return first_optimum.to_frame("first_optimum").select(
-        runs=pl.len().cast(pl.Int64),
-        unfinished=times.null_count().cast(pl.Int64),
-        mean=pl.when(known).then(times.mean()),
-        standard_error=pl.when(known).then(times.std() / pl.len().sqrt()),
-    )
+    times, known = first_optimum.to_numpy(), not first_optimum.has_nulls()
+    error = times.std(ddof=1) / len(times) ** 0.5 if known and len(times) > 1 else None
+    row = (len(times), first_optimum.null_count(), times.mean() if known else None, error)
+    return pl.DataFrame([row], {"runs": int, "unfinished": int, "mean": float, "standard_error": float}, orient="row")
 
 
 class Evolution(Result):
@@ -53,7 +51,7 @@ class Evolution(Result):
         return column.astype(np.int64) if column.dtype in (np.uint64, np.uint32) else column
 
     def _named(self, column: str) -> pl.Series:
-        return self._names.gather(pl.Series(self._column(column)).replace(_core.UNDEFINED, None))
+        return self._names.gather(null_where(self._column(column), _core.UNDEFINED))
 
     def _run_of(self, rows: str) -> Integers:
         return np.repeat(np.arange(self.provenance["runs"]), self._column(rows))
@@ -69,20 +67,20 @@ class Evolution(Result):
         """The share of each phenotype that is present, at each recorded generation."""
         rows = np.repeat(np.arange(self.history.height), self._column("classes"))
         share = self._column("share_count") / self.provenance["population"]
-        return self.history.select("run", "generation")[rows].with_columns(
-            phenotype=self._named("share_code"), share=share
-        )
+        when = {name: self.history[name].gather(rows) for name in ("run", "generation")}
+        return pl.DataFrame({**when, "phenotype": self._named("share_code"), "share": share})
 
     @cached_property
     def sightings(self) -> pl.DataFrame:
         """When each run first had each phenotype, and when that first held more than half of it. Never thinned."""
-        columns = {name: self._column(name) for name in ("fitness", "first_seen", "first_majority")}
-        table = pl.DataFrame({"run": self._run_of("sighting_rows"), "phenotype": self._named("sighted"), **columns})
-        return table.with_columns(pl.col("first_majority").replace(-1, None))
+        columns = {name: self._column(name) for name in ("fitness", "first_seen")}
+        rows = {"run": self._run_of("sighting_rows"), "phenotype": self._named("sighted")}
+        return pl.DataFrame({**rows, **columns, "first_majority": null_where(self._column("first_majority"), -1)})
 
     @cached_property
     def innovations(self) -> pl.DataFrame:
         """The sightings after generation 0 that were fitter than all before them."""
+        forks.check()
         record = pl.col("fitness").cum_max().shift().over("run")
         ordered = self.sightings.sort(
             "run", "first_seen", "fitness", descending=[False, False, True], maintain_order=True
@@ -92,23 +90,29 @@ class Evolution(Result):
     @cached_property
     def runs(self) -> pl.DataFrame:
         """Each run's `first_optimum`, null if it was not reached. In a labyrinth, `leaf` first held a majority."""
-        table = pl.DataFrame({"run": np.arange(self.provenance["runs"]), "generations": self._column("generations")})
-        optimal = pl.col("fitness") >= (np.inf if self.optimum is None else self.optimum)
-        found = [
-            pl.col("first_seen").filter(optimal).min().alias("first_optimum"),
-            pl.max("fitness").alias("best_fitness"),
-        ]
+        count, run, fitness = self.provenance["runs"], self._run_of("sighting_rows"), self._column("fitness")
+
+        def earliest(chosen: Flags, times: Integers) -> pl.Series:
+            """For each run, the row of its first sighting among the chosen."""
+            rows, first = np.flatnonzero(chosen), np.full(count, -1)
+            rows = rows[np.argsort(times[rows], kind="stable")]
+            runs, places = np.unique(run[rows], return_index=True)
+            first[runs] = rows[places]
+            return null_where(first, -1)
+
+        optimal, best = fitness >= (np.inf if self.optimum is None else self.optimum), np.zeros(count)
+        np.maximum.at(best, run, fitness)
+        columns = {
+            "run": np.arange(count),
+            "first_optimum": self.sightings["first_seen"].gather(earliest(optimal, self._column("first_seen"))),
+            "generations": self._column("generations"),
+            "best_fitness": best,
+        }
         if isinstance(self.map, Labyrinth):
-            frozen = pl.col("phenotype").is_in(self.map.leaves) & pl.col("first_majority").is_not_null()
-            found.append(
-                pl.col("phenotype")
-                .filter(frozen)
-                .sort_by(pl.col("first_majority").filter(frozen))
-                .first()
-                .alias("leaf")
-            )
-        table = table.join(self.sightings.group_by("run").agg(found), on="run", maintain_order="left")
-        return table.select("run", "first_optimum", pl.exclude("run", "first_optimum"))
+            majority = self._column("first_majority")
+            leaves = np.isin(self._column("sighted"), self.map.positions([*self.map.leaves]))
+            columns["leaf"] = self.sightings["phenotype"].gather(earliest(leaves & (majority >= 0), majority))
+        return pl.DataFrame(columns)
 
     @property
     def waiting_time(self) -> pl.DataFrame:
@@ -120,10 +124,13 @@ class Evolution(Result):
         """The share of runs that froze in each leaf of a labyrinth. Null is no leaf."""
         if "leaf" not in self.runs.columns:
             raise InputError("only a labyrinth has leaves to freeze in")
-        share, runs = pl.len() / self.runs.height, self.runs.height
-        error = (share * (1 - share) / runs).sqrt()
-        return (
-            self.runs.group_by("leaf").agg(runs=pl.len().cast(pl.Int64), share=share, standard_error=error).sort("leaf")
+        counts = Counter(self.runs["leaf"])
+        leaves = sorted(counts, key=lambda leaf: leaf or "")
+        runs = np.array([counts[leaf] for leaf in leaves])
+        share = runs / runs.sum()
+        error = np.sqrt(share * (1 - share) / runs.sum())
+        return pl.DataFrame(
+            {"leaf": pl.Series(leaves, dtype=pl.String), "runs": runs, "share": share, "standard_error": error}
         )
 
     def epochs(self, *, settle: int = 50) -> pl.DataFrame:
@@ -131,6 +138,7 @@ class Evolution(Result):
 
         The mean and variance of the population's mean fitness leave out the first `settle` generations.
         """
+        forks.check()
         generation, stretch = pl.col("generation"), pl.struct("run", "best").rle_id().alias("stretch")
         start = generation.first().over("stretch").alias("start")
         return (
@@ -171,8 +179,8 @@ class Evolution(Result):
         if self.optimum is None:
             return text, self.runs
         if "leaf" in self.runs.columns:
-            shares = self.frozen_accidents.select("leaf", "share").rows()[:12]
-            text += "\nFrozen in: " + "; ".join(f"{leaf or 'no leaf'} {share:.1%}" for leaf, share in shares)
+            shares = self.frozen_accidents.rows()[:12]
+            text += "\nFrozen in: " + "; ".join(f"{leaf or 'no leaf'} {share:.1%}" for leaf, _, share, _ in shares)
         return f"{text}\nGenerations until the optimum, fitness {self.optimum:g}, was first seen:", self.waiting_time
 
 

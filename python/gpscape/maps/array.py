@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpscape import checks
 from gpscape._core import InputError
 from gpscape.arrays import Phenotype
 from gpscape.maps.base import WrittenMap
 from gpscape.maps.labels import Coder
 from gpscape.space import Space, check_space
 
-_BATCH = 1 << 22
+_BATCH = 1 << 19
 
 
 class ArrayMap(WrittenMap):
@@ -25,7 +26,7 @@ class ArrayMap(WrittenMap):
         self.space = check_space(space)
         flat = (labels if isinstance(labels, np.ndarray) else np.array(labels, object)).ravel()
         if len(flat) != space.size:
-            raise InputError(f"the space has {space.size:,} genotypes, and there are {len(flat):,} labels")
+            raise InputError(f"the space has {checks.amount(space.size)} genotypes, and there are {len(flat):,} labels")
         self._check_fits(6)
         coder = Coder(space.size)
         for start in range(0, len(flat), _BATCH):

@@ -10,7 +10,7 @@ import polars as pl
 
 from gpscape import _core, checks, jobs
 from gpscape._core import InputError
-from gpscape.arrays import Integers, Letters, Phenotype
+from gpscape.arrays import Integers, Letters, Phenotype, null_where
 from gpscape.maps.evaluator import Evaluator, OpenEvaluator
 from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
@@ -186,8 +186,8 @@ class WrittenMap(Map):
 
     def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
         self._check_single()
-        codes = pl.Series(self._written.table.classify(job, letters))
-        return self._written.phenotypes.gather(codes.replace(_core.UNDEFINED, None))
+        codes = self._written.table.classify(job, letters)
+        return self._written.phenotypes.gather(null_where(codes, _core.UNDEFINED))
 
     def _evaluator(self, written: Tabulation | None) -> Evaluator:
         self._check_single()

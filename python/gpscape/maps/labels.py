@@ -12,6 +12,7 @@ from gpscape.arrays import Codes, Phenotype
 from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
 
+_LOOKUP_SPAN = 1 << 22
 _RULE = "labels must be all strings or all integers, with None for undefined"
 
 
@@ -46,7 +47,13 @@ def united(batches: Iterable[pl.Series]) -> pl.Series:
     filled = [labels for labels in batches if len(labels)] or [as_labels([])]
     if len({labels.dtype for labels in filled}) > 1:
         raise InputError(f"{_RULE}; these are int and str")
-    return pl.concat(filled).unique().sort()
+    return _distinct(pl.concat(filled))
+
+
+def _distinct(labels: pl.Series) -> pl.Series:
+    if labels.dtype == pl.String:
+        return pl.Series(labels.name, sorted(labels.unique(maintain_order=True).drop_nulls()), pl.String)
+    return pl.Series(labels.name, np.sort(labels.unique(maintain_order=True).drop_nulls().to_numpy()))
 
 
 class Coder:
@@ -59,8 +66,8 @@ class Coder:
 
     def add(self, values: Any) -> None:
         labels = as_labels(values)
-        distinct, part = labels.unique().drop_nulls(), slice(self.filled, self.filled + len(labels))
-        self._codes[part] = _positions(labels, distinct)
+        distinct, part = _distinct(labels), slice(self.filled, self.filled + len(labels))
+        self._codes[part] = positions(labels, distinct)
         self._batches.append((part, distinct))
         self.filled = part.stop
 
@@ -76,7 +83,7 @@ class Coder:
         phenotypes = united(distinct for _, distinct in batches)
         for part, distinct in batches:
             # Clipping sends the code for undefined to the last entry.
-            final = np.append(phenotypes.search_sorted(distinct).to_numpy(), np.uint32(_core.UNDEFINED))
+            final = np.append(positions(distinct, phenotypes), np.uint32(_core.UNDEFINED))
             self._codes[part] = final.take(self._codes[part], mode="clip")
         return self._codes, phenotypes
 
@@ -86,9 +93,21 @@ class Coder:
             return Tabulation(_core.Table(job, space.radices, codes, len(phenotypes)), phenotypes)
 
 
-def _positions(labels: pl.Series, distinct: pl.Series) -> Codes:
-    if labels.dtype == pl.String:
-        codes = pl.first().cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32).fill_null(_core.UNDEFINED)
-        return labels.to_frame().lazy().select(codes).collect(engine="streaming").to_series().to_numpy()
-    positions = np.arange(len(distinct), dtype=np.uint32)
-    return labels.replace_strict(distinct, positions, default=_core.UNDEFINED, return_dtype=pl.UInt32).to_numpy()
+def positions(labels: pl.Series, distinct: pl.Series) -> Codes:
+    """The place of each label among ascending `distinct` ones, which include it."""
+    present = labels.drop_nulls()
+    if not len(present):
+        found = np.empty(0, np.uint32)
+    elif labels.dtype == pl.String:
+        found = present.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    elif (span := distinct[-1] - distinct[0]) < _LOOKUP_SPAN:
+        lookup = np.empty(span + 1, np.uint32)
+        lookup[distinct.to_numpy() - distinct[0]] = np.arange(len(distinct))
+        found = lookup.take(present.to_numpy() - distinct[0])
+    else:
+        found = np.searchsorted(distinct.to_numpy(), present.to_numpy()).astype(np.uint32)
+    if not labels.has_nulls():
+        return found.astype(np.uint32, copy=False)
+    codes = np.full(len(labels), _core.UNDEFINED, np.uint32)
+    codes[labels.is_not_null().to_numpy()] = found
+    return codes

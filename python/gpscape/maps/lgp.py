@@ -91,11 +91,8 @@ class LinearGP(NativeMap):
         return letters
 
     def format(self, letters: Genotypes) -> pl.Series:
-        columns = pl.DataFrame(self.space.columns(self.letters(letters)))
-        instructions = [
-            pl.format("{} = {} {} {}", *columns.columns[locus : locus + 4]) for locus in range(0, self.space.loci, 4)
-        ]
-        return columns.select(genotype=pl.concat_str(instructions, separator="; ")).to_series()
+        after = [" = ", " ", " ", "; "] * self.length
+        return self.space.spell(self.letters(letters), [*after[:-1], ""])
 
     def truth_table(self, phenotype: Phenotype) -> str:
         """The output column, top to bottom, with the first input most significant."""
@@ -129,8 +126,9 @@ class LinearGP(NativeMap):
             return pl.Series(_TWO_INPUT_NAMES).gather(words[:, 0].astype(np.uint32))
         rows = 2**self.inputs
         bits = np.unpackbits(words.astype("<u2").view(np.uint8), axis=1, count=rows, bitorder="little")
-        digits = np.ascontiguousarray(bits[:, ::-1] + ord("0"))
-        return "0b" + pl.Series(digits.view(f"S{rows}")[:, 0]).cast(pl.String)
+        text = np.empty((len(bits), rows + 2), np.uint8)
+        text[:, :2], text[:, 2:] = list(b"0b"), bits[:, ::-1] + ord("0")
+        return pl.Series(text.view(f"S{rows + 2}")[:, 0]).cast(pl.String)
 
     def _phenotypes(self, job: _core.Job, letters: Letters) -> pl.Series:
         return self._names(self._engine().truth_tables(job, letters))

@@ -2,6 +2,8 @@
 
 from matplotlib.axes import Axes
 
+from gpscape import forks
+
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW = COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
 GREY = "#555555"
@@ -9,6 +11,7 @@ _LONGEST_LABEL = 40
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (5.5, 4.0)) -> Axes:
+    forks.check()
     if ax is None:
         import matplotlib.pyplot as plt
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
-from gpscape import checks
+from gpscape import checks, forks
 from gpscape.arrays import Phenotype
 from gpscape.neutral import NeutralWalks
 from gpscape.plots.style import BLUE, COLOURS, GREEN, GREY, ORANGE, axes, literal
@@ -32,6 +32,7 @@ def visit_frequency(walks: NeutralWalks, *, relative: bool = False, ax: Axes | N
 
 def theory_against_walks(walks: Walks, *, ax: Axes | None = None) -> Axes:
     """Each pair's predicted mean over its simulated one. Pairs with unfinished walks are counted in the title."""
+    forks.check()
     rows, ax = walks.waiting_times.filter(pl.col("mean") > 0), axes(ax)
     for column, colour, label in (("markov", BLUE, "Chain over phenotypes"), ("exact", GREEN, "Exact")):
         if column in rows.columns:

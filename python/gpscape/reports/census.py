@@ -8,7 +8,7 @@ import polars as pl
 from gpscape.arrays import Floats
 from gpscape.enumeration import Enumeration
 from gpscape.reports.page import Chapter, Chart
-from gpscape.structure import frequency_profile
+from gpscape.structure import commonness, frequency_profile
 
 _POINTS = 1500
 
@@ -41,8 +41,8 @@ def chapter(census: Enumeration) -> Chapter:
     if len(profile := frequency_profile(census)):
         shown = profile[np.unique(np.geomspace(1, len(profile), _POINTS).round().astype(int)) - 1]
         section.charts += [
-            _chart(shown, "rank", ["frequency"], True),
-            _chart(shown, "frequency", ["mean_robustness", "shuffled_robustness"], False),
+            _chart(shown, "rank", [commonness(profile)], True),
+            _chart(shown, commonness(profile), ["mean_robustness", "shuffled_robustness"], False),
         ]
     section.tables.append(("Largest first.", census.phenotypes.sort("size", descending=True, maintain_order=True)))
     if "components" not in census.phenotypes.columns:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from gpscape import checks, executors, jobs
+from gpscape import checks, executors, forks, jobs
 from gpscape.arrays import Integers
 from gpscape.enumeration import Enumeration
 from gpscape.maps.base import Map, NativeMap, check_map
@@ -50,6 +50,7 @@ def census_in_shards(
 
     Finished shards stay in `folder`, so the same call resumes after a kill. All workers of `executor` must see it.
     """
+    forks.check()
     layout, threads = Layout(check_map(map).space, shard_size), executors.threads_of_a_task(executor, threads)
     map._check_single()
     if executor is None:

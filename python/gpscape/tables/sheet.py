@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import checks
+from gpscape import checks, forks
 from gpscape._core import InputError
 from gpscape.arrays import Floats
 
@@ -120,6 +120,7 @@ def _read_text(path: Path, known: Collection[str]) -> tuple[pl.DataFrame, list[s
 
 
 def read_sheet(source: Any, known: Sequence[str]) -> Sheet:
+    forks.check()
     separator, first, origin = None, 1, "the table"
     if isinstance(source, str | PathLike):
         path, origin = Path(source), str(source)

@@ -1,4 +1,5 @@
-use gpscape_core::census::{Details, census};
+use gpscape_core::census::{Details, census, navigability};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -35,6 +36,21 @@ impl Census {
 
     fn component_links<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Bound<'py, PyDict>> {
         Ok(columns!(py, job.run(py, |job| self.details.component_links(job, &self.table.get().0))?; sources, targets))
+    }
+
+    fn navigability(
+        &self,
+        py: Python<'_>,
+        job: &Job,
+        owners: PyReadonlyArray1<u32>,
+        weights: PyReadonlyArray1<f64>,
+        trials: usize,
+        seed: u64,
+    ) -> PyResult<Vec<f64>> {
+        let (owners, weights) = (owners.as_slice()?, weights.as_slice()?);
+        job.run(py, |job| {
+            navigability(job, &self.details.component_links(job, &self.table.get().0)?, owners, weights, trials, seed)
+        })
     }
 
     fn genotypes<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32) -> PyResult<Bound<'py, PyDict>> {

@@ -8,6 +8,7 @@ mod lgp;
 mod map;
 mod shard;
 mod table;
+mod text;
 mod walk;
 
 use pyo3::prelude::*;
@@ -25,7 +26,8 @@ mod _core {
         lgp::{Counter, LinearGp},
         map::{Callback, sample},
         shard::{connect_shard, link_shards, survey_shard},
-        table::{Table, spell},
+        table::Table,
+        text::{join_letters, spell},
         walk::{most_common_paths, walk},
     };
 

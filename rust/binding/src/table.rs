@@ -153,9 +153,3 @@ impl Table {
         Ok(columns!(py, job.run(py, |job| neutral_walks(job, &self.0, phenotype, walks, steps, seed))?; visits, steps))
     }
 }
-
-#[pyfunction]
-pub fn spell<'py>(py: Python<'py>, text: &[u8], loci: usize) -> PyResult<(Vec<Vec<u8>>, Matrix<'py, u16>)> {
-    let (alphabets, letters) = py.detach(|| gpscape_core::spell(text, loci)).map_err(raise)?;
-    Ok((alphabets, matrix(py, letters, loci)?))
-}

@@ -52,6 +52,7 @@ fn peaks_of<T: Cell>(job: &Job, table: &Table, labels: &[T], values: &[f64], tol
     let mut descending: Vec<_> = (0..size).filter(|&genotype| labels[genotype] != T::NONE).collect();
     descending.sort_by_key(|&genotype| Reverse(labels[genotype]));
     let (mut peaks, mut rank) = (Peaks::default(), vec![usize::MAX; count]);
+    let mut on_peaks = Vec::new();
     for &genotype in descending.iter().filter(|&&genotype| is_peak[plateau[genotype] as usize]) {
         let rank = &mut rank[plateau[genotype] as usize];
         if *rank == usize::MAX {
@@ -60,21 +61,25 @@ fn peaks_of<T: Cell>(job: &Job, table: &Table, labels: &[T], values: &[f64], tol
             peaks.size.push(0);
         }
         peaks.size[*rank] += 1;
+        on_peaks.push((genotype, *rank));
     }
     let height = |genotype: &u64| labels[*genotype as usize];
     let summits = peaks.genotype.iter().take_while(|peak| height(peak) == height(&peaks.genotype[0])).count();
     let basins = job.map("basins", pieces(summits.max(64).min(peaks.size.len()), 64), |group| {
-        // One bit for each peak of the group, handed down from the fitter neighbours.
+        // One bit for each peak of the group, handed down to the less fit neighbours.
         let (mut reaches, mut basins) = (vec![0_u64; labels.len()], vec![0; group.len()]);
+        for &(genotype, rank) in on_peaks.iter().filter(|(_, rank)| group.contains(rank)) {
+            reaches[genotype] = 1 << (rank - group.start);
+        }
         for &genotype in &descending {
+            let reached = reaches[genotype];
+            if reached == 0 {
+                continue;
+            }
             job.check()?;
-            let own = rank[plateau[genotype] as usize];
-            let mut reached = if group.contains(&own) { 1 << (own - group.start) } else { 0 };
             graph.for_each_neighbour(genotype, |neighbour| {
-                reached |= reaches[neighbour]
-                    & 0_u64.wrapping_sub((fitness[neighbour] - fitness[genotype] > tolerance).into());
+                reaches[neighbour] |= reached & 0_u64.wrapping_sub((fitness[genotype] - fitness[neighbour] > tolerance).into());
             });
-            reaches[genotype] = reached;
             ones(reached).for_each(|peak| basins[peak] += 1);
         }
         Ok(basins)

@@ -20,6 +20,7 @@ pub mod sample;
 mod space;
 mod table;
 mod tally;
+pub mod text;
 pub mod walk;
 
 pub use error::{Error, Result};
@@ -27,6 +28,5 @@ pub use job::{Job, Progress, instruction_sets};
 pub use map::{External, Fitness, Map};
 pub use memory::available_memory;
 pub use packing::Packing;
-pub use rows::spell;
 pub use space::{Letter, MAX_ALPHABET, Space};
 pub use table::{Table, UNDEFINED};

@@ -16,18 +16,21 @@ pub trait Map: Sync {
     /// The codes of genotypes that lie one after another.
     fn classify_rows(&self, job: &Job, genotypes: &[Letter]) -> Result<Vec<u32>> {
         self.space().check(genotypes)?;
+        let batches = genotypes.chunks(self.space().loci() * LANES * 64);
+        Ok(job.map("phenotypes", batches, |genotypes| self.classify_here(job, genotypes))?.concat())
+    }
+
+    /// The same for a few valid genotypes, on the calling thread.
+    fn classify_here(&self, job: &Job, genotypes: &[Letter]) -> Result<Vec<u32>> {
         let loci = self.space().loci();
-        let parts = job.map("phenotypes", genotypes.chunks(loci * LANES * 64), |genotypes| {
-            let mut codes = vec![Lanes::splat(0); genotypes.len().div_ceil(loci * LANES)];
-            let mut columns = vec![Lanes::splat(0); codes.len() * loci];
-            columns
-                .chunks_mut(loci)
-                .zip(genotypes.chunks(loci * LANES))
-                .for_each(|(columns, rows)| transpose(rows, columns));
-            self.classify(job, &columns, &mut codes)?;
-            Ok(codes.iter().flat_map(|block| block.0).take(genotypes.len() / loci).collect::<Vec<_>>())
-        })?;
-        Ok(parts.concat())
+        let mut codes = vec![Lanes::splat(0); genotypes.len().div_ceil(loci * LANES)];
+        let mut columns = vec![Lanes::splat(0); codes.len() * loci];
+        columns
+            .chunks_mut(loci)
+            .zip(genotypes.chunks(loci * LANES))
+            .for_each(|(columns, rows)| transpose(rows, columns));
+        self.classify(job, &columns, &mut codes)?;
+        Ok(codes.iter().flat_map(|block| block.0).take(genotypes.len() / loci).collect())
     }
 
     /// The codes of packed genotypes that lie one after another.
@@ -82,6 +85,10 @@ impl<F: Fn(Vec<Letter>) -> Result<Vec<u32>> + Sync> Map for External<F> {
             (self.function)(genotypes.chunks(packing.words).flat_map(|genotype| packing.unpack(genotype)).collect())?;
         codes.iter_mut().zip(found).for_each(|(code, found)| *code = found);
         Ok(())
+    }
+
+    fn classify_here(&self, _: &Job, genotypes: &[Letter]) -> Result<Vec<u32>> {
+        (self.function)(genotypes.to_vec())
     }
 
     fn batch(&self) -> usize {

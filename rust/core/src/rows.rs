@@ -7,25 +7,12 @@ use crate::{Job, Letter, Result, Space, Table, UNDEFINED};
 /// A space with up to this many genotypes for each row is faster to enumerate than to search.
 const DENSE_WITHIN: usize = 32;
 
-/// The bytes that occur at each locus of sequences that lie one after another, and each byte's place among them.
-pub fn spell(text: &[u8], loci: usize) -> Result<(Vec<Vec<u8>>, Vec<Letter>)> {
-    ensure!(loci > 0 && text.len().is_multiple_of(loci), "sequences must have one length");
-    let mut places = vec![[0; 256]; loci];
-    for sequence in text.chunks(loci) {
-        places.iter_mut().zip(sequence).for_each(|(places, &byte)| places[usize::from(byte)] = 1);
-    }
-    let alphabets: Vec<Vec<u8>> =
-        places.iter().map(|seen| (0..=255).filter(|&byte| seen[usize::from(byte)] == 1).collect()).collect();
-    for (places, alphabet) in places.iter_mut().zip(&alphabets) {
-        (0..).zip(alphabet).for_each(|(place, &byte)| places[usize::from(byte)] = place);
-    }
-    let mut letters = vec![0; text.len()];
-    for (letters, sequence) in letters.chunks_mut(loci).zip(text.chunks(loci)) {
-        for ((letter, places), &byte) in letters.iter_mut().zip(&places).zip(sequence) {
-            *letter = places[usize::from(byte)];
-        }
-    }
-    Ok((alphabets, letters))
+/// Variants of one sequence agree over long stretches, which this skips a vector at a time.
+fn compare(one: &[Letter], other: &[Letter]) -> std::cmp::Ordering {
+    const STRETCH: usize = 16;
+    let stretches = one.as_chunks::<STRETCH>().0.iter().zip(other.as_chunks::<STRETCH>().0);
+    let same = STRETCH * stretches.take_while(|(one, other)| one == other).count();
+    one[same..].cmp(&other[same..])
 }
 
 impl Table {
@@ -55,7 +42,7 @@ impl Table {
             }
         }
         let mut rows: Vec<_> = letters.chunks(loci).zip(codes.iter().copied()).collect();
-        rows.sort_unstable();
+        rows.sort_unstable_by(|one, other| compare(one.0, other.0).then(one.1.cmp(&other.1)));
         let repeated = rows.windows(2).any(|pair| pair[0].0 == pair[1].0);
         rows.dedup();
         let (letters, codes): (Vec<_>, Vec<_>) = rows.into_iter().unzip();

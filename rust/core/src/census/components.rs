@@ -29,7 +29,7 @@ pub fn count_members<T: Cell>(
     distributions: &Distributions,
 ) -> Result<Components> {
     let count = nodes.count();
-    memory::reserve("the table of components", count, 72)?;
+    memory::reserve("the table of components", count, 80)?;
     let (mut phenotype, mut size, mut first) = (Vec::from_iter(0..count as u32), vec![0; count], vec![u64::MAX; count]);
     let mut flooded: Vec<_> = distributions.totals(map.phenotypes).iter().map(|&(size, _)| size).collect();
     for (genotype, &component) in nodes.dry.members.iter().zip(&nodes.components[map.phenotypes..]) {
@@ -88,19 +88,44 @@ pub fn components<T: Cell>(
         tied[phenotype as usize] |= size == found.size[phenotype as usize];
     }
     find_firsts(job, map, &nodes, &mut found, tied)?;
+    ledger::measure(job, map, &nodes, transitions, &mut found)?;
 
-    let mut renumbered = vec![0; found.size.len()];
-    let rows = found.phenotype.into_iter().zip(found.size).zip(found.first).zip(0_u32..);
-    let rows = rows.map(|(((phenotype, size), first), number)| (phenotype, Reverse(size), first, number));
-    let rows =
-        job.sort(rows.filter(|row| row.1.0 > 0).collect(), map.phenotypes, |row| row.0 as usize, |row| (row.1, row.2))?;
-    let mut table = Components::default();
-    for (component, (phenotype, Reverse(size), _, number)) in (0..).zip(rows) {
-        renumbered[number as usize] = component;
-        table.phenotype.push(phenotype);
-        table.size.push(size);
-    }
-    nodes.components.iter_mut().for_each(|number| *number = renumbered[*number as usize]);
-    ledger::measure(job, map, &nodes, transitions, &mut table)?;
+    let (table, places) = sorted(job, found, map.phenotypes)?;
+    nodes.components.iter_mut().for_each(|number| *number = places[*number as usize]);
     Ok((table, nodes))
+}
+
+/// The components that have members, in order, and where each of `found` went.
+fn sorted(job: &Job, found: Components, phenotypes: usize) -> Result<(Components, Vec<u32>)> {
+    let present = || (0..found.size.len()).filter(|&number| found.size[number] > 0);
+    let mut ends = vec![0; phenotypes + 1];
+    present().for_each(|number| ends[found.phenotype[number] as usize + 1] += 1);
+    (1..=phenotypes).for_each(|phenotype| ends[phenotype] += ends[phenotype - 1]);
+    let (count, mut places) = (ends[phenotypes], vec![0; found.size.len()]);
+
+    // Single genotypes are the bulk where there are many components, and are in order already.
+    let in_order = |&number: &usize| {
+        number >= phenotypes && found.size[number] == 1 && found.size[found.phenotype[number] as usize] != 1
+    };
+    let others = present().filter(|number| !in_order(number));
+    let others =
+        others.map(|number| (found.phenotype[number], Reverse(found.size[number]), found.first[number], number));
+    let others = job.sort(others.collect(), phenotypes, |row| row.0 as usize, |row| (row.1, row.2))?;
+    let mut table = Components {
+        phenotype: vec![0; count],
+        size: vec![0; count],
+        first: Vec::new(),
+        neutral: vec![0; count],
+        adjacent: vec![0; count],
+    };
+    for number in others.iter().map(|row| row.3).chain(present().filter(in_order)) {
+        job.check()?;
+        let phenotype = found.phenotype[number];
+        let place = ends[phenotype as usize];
+        ends[phenotype as usize] += 1;
+        places[number] = place as u32;
+        (table.phenotype[place], table.size[place]) = (phenotype, found.size[number]);
+        (table.neutral[place], table.adjacent[place]) = (found.neutral[number], found.adjacent[number]);
+    }
+    Ok((table, places))
 }

@@ -93,10 +93,10 @@ pub fn dry_genotypes<T: Cell>(job: &Job, map: Labelled<T>, depth: impl Fn(usize)
         });
         Ok(())
     })?;
-    let dry = Bitset::from_words(defined.into_iter());
+    let dry = Bitset::from_words(defined.iter().copied());
     seeds(map, depth).for_each(|seed| dry.remove(seed, 1));
 
-    let mut previous = None;
+    let (mut previous, mut total) = (None, 0);
     for backwards in [false, true].into_iter().cycle() {
         let mut batches: Vec<_> = map.graph.batches().collect();
         if backwards {
@@ -106,11 +106,14 @@ pub fn dry_genotypes<T: Cell>(job: &Job, map: Labelled<T>, depth: impl Fn(usize)
             Ok(dispatch!(job.level, simd => sweep(simd, map, &dry, blocks, backwards)))
         })?;
         let [flooded, unfinished] = [0, 1].map(|field| counts.iter().map(|count| count[field]).sum::<usize>());
+        total += flooded;
         let spreading = previous.is_none_or(|previous| flooded > 2 * previous);
         if flooded <= unfinished / 2 && !spreading {
             break;
         }
         previous = Some(flooded);
     }
-    Ok(dry)
+    // Measuring dry genotypes costs more beside a flood, so a small one is not worth keeping.
+    let genotypes: usize = defined.iter().map(|word| word.count_ones() as usize).sum();
+    Ok(if total < genotypes / 8 { Bitset::from_words(defined.into_iter()) } else { dry })
 }

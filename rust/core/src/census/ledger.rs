@@ -2,11 +2,10 @@
 //!
 //! Dry genotypes are measured one by one. The flooded part of a phenotype is what they leave of its transitions.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use super::membership::Membership;
 use super::{Components, Labelled, Links, Transitions};
 use crate::lanes::Cell;
+use crate::tally::{Entry, Tally};
 use crate::{Job, Result};
 
 const GENOTYPES_IN_A_TASK: usize = 4096;
@@ -28,67 +27,58 @@ fn group_dry(job: &Job, nodes: &Membership, components: usize) -> Result<(Vec<u3
     Ok((starts, members))
 }
 
-/// Counts the neighbours of dry genotypes by phenotype, and takes them off the transitions.
-struct Ledger<'a> {
-    transitions: &'a Transitions,
-    /// The transitions that start in flooded genotypes, once all ledgers have settled.
-    remaining: &'a [AtomicU64],
-    /// By phenotype, with undefined last: the last component that reached it, and unsettled mutations.
-    accounts: Vec<(u32, u64)>,
+/// Counts the neighbours of one dry component after another by phenotype.
+struct Ledger {
+    /// By phenotype, with undefined last: the mutations from this component.
+    accounts: Vec<u64>,
+    /// The phenotypes whose accounts are not zero.
     open: Vec<u32>,
-    /// By phenotype. Without a flooded component, nobody needs what remains.
-    has_flood: &'a [bool],
+    /// By source and target, the mutations from the dry components of phenotypes that also have a flooded one.
+    spent: Tally,
     /// The phenotypes adjacent to components that go on in another shard.
     crossing: Vec<(u32, u32)>,
 }
 
-impl Ledger<'_> {
+impl Ledger {
     /// The neutral mutations and the adjacent phenotypes of `members`.
     fn measure<T: Cell>(
         &mut self,
         job: &Job,
         map: Labelled<T>,
         component: u32,
-        own: usize,
         members: &[usize],
+        has_flood: bool,
     ) -> Result<(u64, u32)> {
-        let accounts = self.accounts.as_mut_slice();
-        (accounts[own].0, accounts[map.phenotypes].0) = (component, component);
-        let (neutral_before, mut adjacent, has_flood) = (accounts[own].1, 0, self.has_flood[own]);
-        let crosses = map.layers.iter().any(|layer| members.iter().any(|&genotype| layer[genotype].get() == own));
+        let (accounts, open) = (self.accounts.as_mut_slice(), self.open.as_mut_slice());
+        let (own, undefined, mut opened) = (map.labels[members[0]].get(), map.phenotypes, 0);
+        accounts[undefined] = 1;
         for &genotype in members {
             job.check()?;
             map.for_each_neighbour(genotype, |label| {
-                let other = label.get().min(map.phenotypes);
-                let (last, mutations) = accounts[other];
-                adjacent += u32::from(last != component);
-                if crosses && last != component {
-                    self.crossing.push((component, other as u32));
-                }
-                if has_flood && mutations == 0 {
-                    self.open.push(other as u32);
-                }
-                accounts[other] = (component, mutations + u64::from(has_flood | (other == own)));
+                let other = label.get().min(undefined);
+                open[opened] = other as u32;
+                opened += usize::from(accounts[other] == 0);
+                accounts[other] += 1;
             });
         }
-        let neutral = accounts[own].1 - neutral_before;
-        accounts[own].1 *= u64::from(has_flood);
-        Ok((neutral, adjacent))
-    }
-
-    fn settle(&mut self, source: usize) {
-        let row = self.transitions.row(source);
-        let targets = &self.transitions.targets[row.clone()];
-        for target in self.open.drain(..) {
-            let mutations = std::mem::take(&mut self.accounts[target as usize].1);
-            if let Ok(index) = targets.binary_search(&target) {
-                self.remaining[row.start + index].fetch_sub(mutations, Relaxed);
-            }
+        let (open, neutral) = (&open[..opened], accounts[own]);
+        if map.layers.iter().any(|layer| members.iter().any(|&genotype| layer[genotype].get() == own)) {
+            self.crossing.extend(open.iter().filter(|&&other| other as usize != own).map(|&other| (component, other)));
         }
+        if has_flood {
+            let row = own as u64 * map.phenotypes as u64;
+            self.spent.add(
+                open.iter().map(|&other| Entry { key: row + u64::from(other), count: accounts[other as usize] }),
+            )?;
+        }
+        open.iter().for_each(|&other| accounts[other as usize] = 0);
+        Ok((neutral, opened as u32 - u32::from(neutral > 0)))
     }
 }
 
 /// Fills in `neutral` and `adjacent`. In a shard it returns the phenotypes adjacent to components that may leave it.
+///
+/// The components are numbered as `connect` left them: in the order of their genotypes, which suits the cache.
 pub fn measure<T: Cell>(
     job: &Job,
     map: Labelled<T>,
@@ -96,48 +86,40 @@ pub fn measure<T: Cell>(
     transitions: &Transitions,
     table: &mut Components,
 ) -> Result<Links> {
-    let count = table.size.len();
+    let (count, phenotypes) = (table.size.len(), map.phenotypes);
     (table.neutral, table.adjacent) = (vec![0; count], vec![0; count]);
     let (starts, members) = group_dry(job, nodes, count)?;
-    let dry = |component: usize| &members[starts[component] as usize..starts[component + 1] as usize];
-    let remaining: Vec<_> = transitions.mutations.iter().copied().map(AtomicU64::new).collect();
-    let is_flooded = |component: usize| table.size[component] > dry(component).len() as u64;
-    let mut has_flood = vec![false; map.phenotypes];
-    (0..count).for_each(|component| has_flood[table.phenotype[component] as usize] |= is_flooded(component));
+    let has_flood = |phenotype: usize| table.size[phenotype] > 0;
     let ledger = || Ledger {
-        transitions,
-        remaining: &remaining,
-        accounts: vec![(u32::MAX, 0); map.phenotypes + 1],
-        open: Vec::new(),
-        has_flood: &has_flood,
+        accounts: vec![0; phenotypes + 1],
+        open: vec![0; phenotypes + 1],
+        spent: Tally::new((phenotypes as u64).pow(2), members.len()),
         crossing: Vec::new(),
     };
+    // A flooded component has the number of its phenotype, and any dry members count with the rest of it.
     let batch = (count * GENOTYPES_IN_A_TASK / members.len().max(1)).clamp(1, GENOTYPES_IN_A_TASK);
-    let batches = table.neutral.chunks_mut(batch).zip(table.adjacent.chunks_mut(batch)).enumerate();
-    let ledgers = job.fold("components", batches, ledger, |ledger, (index, (neutral, adjacent))| {
-        for (offset, component) in (index * batch..).take(neutral.len()).enumerate() {
-            let own = table.phenotype[component];
-            // A flooded component's dry members stay in `remaining`, with the rest of it.
-            if !is_flooded(component) {
-                (neutral[offset], adjacent[offset]) =
-                    ledger.measure(job, map, component as u32, own as usize, dry(component))?;
-            }
-            if offset + 1 == neutral.len() || table.phenotype[component + 1] != own {
-                ledger.settle(own as usize);
-            }
+    let batches = table.neutral[phenotypes..].chunks_mut(batch).zip(table.adjacent[phenotypes..].chunks_mut(batch));
+    let ledgers = job.fold("components", batches.enumerate(), ledger, |ledger, (index, (neutral, adjacent))| {
+        for ((neutral, adjacent), component) in neutral.iter_mut().zip(adjacent).zip(phenotypes + index * batch..) {
+            let members = &members[starts[component] as usize..starts[component + 1] as usize];
+            let has_flood = has_flood(table.phenotype[component] as usize);
+            (*neutral, *adjacent) = ledger.measure(job, map, component as u32, members, has_flood)?;
         }
         Ok(())
     })?;
-    let mut crossing: Vec<_> = ledgers.into_iter().flat_map(|ledger| ledger.crossing).collect();
-    for component in (0..count).filter(|&component| is_flooded(component)) {
-        let own = table.phenotype[component];
-        for index in transitions.row(own as usize) {
-            let (target, mutations) = (transitions.targets[index], remaining[index].load(Relaxed));
-            if target == own {
-                table.neutral[component] = mutations;
+    let (spent, crossing): (_, Vec<_>) = ledgers.into_iter().map(|ledger| (ledger.spent, ledger.crossing)).unzip();
+    let (mut spent, mut crossing) = (Tally::merge(job, spent)?.into_iter().flatten().peekable(), crossing.concat());
+    for own in (0..phenotypes).filter(|&own| has_flood(own)) {
+        job.check()?;
+        for index in transitions.row(own) {
+            let target = transitions.targets[index];
+            let spent = spent.next_if(|entry| entry.key == own as u64 * phenotypes as u64 + u64::from(target));
+            let mutations = transitions.mutations[index] - spent.map_or(0, |entry| entry.count);
+            if target as usize == own {
+                table.neutral[own] = mutations;
             } else if mutations > 0 {
-                table.adjacent[component] += 1;
-                crossing.extend((!map.layers.is_empty()).then_some((component as u32, target)));
+                table.adjacent[own] += 1;
+                crossing.extend((!map.layers.is_empty()).then_some((own as u32, target)));
             }
         }
     }

@@ -210,9 +210,7 @@ impl Graph {
     #[inline(always)]
     pub(crate) fn locate(&self, loci: &[Lanes<Letter>]) -> [usize; LANES] {
         if let Some(listed) = &self.listed {
-            return std::array::from_fn(|lane| {
-                listed.find(&loci.iter().map(|letters| letters[lane]).collect::<Vec<_>>())
-            });
+            return listed.locate(loci);
         }
         // Letters add up in narrow lanes for as long as those can hold them.
         let (mut indices, mut low, mut span) = ([0; LANES], [0; LANES], 1);

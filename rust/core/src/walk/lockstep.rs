@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::streams::Streams;
+use super::trap::is_trapped;
 use super::{Plan, Target, UNFINISHED};
 use crate::lanes::{LANES, Lanes, Mask, ones};
 use crate::map::FitnessCache;
@@ -13,6 +14,12 @@ use crate::{Job, Letter, Result, UNDEFINED, random};
 
 /// How often each path was taken, keyed by the source's position followed by the phenotypes' codes.
 pub type PathCounts = FxHashMap<Box<[u32]>, u64>;
+
+/// A walk is checked for a trap at this age, and again whenever its age has grown fourfold.
+const FIRST_CHECK: u64 = 1 << 13;
+/// A check looks at one mutant for this many steps of the walk, so that it costs little beside them.
+const STEPS_FOR_A_MUTANT: u64 = 64;
+const LARGEST_TRAP: u64 = 1 << 16;
 
 struct Block {
     streams: Streams,
@@ -24,7 +31,9 @@ struct Block {
     recording: u64,
     walks: [usize; LANES],
     began: [u64; LANES],
-    /// No walk of this block runs out of steps before this time.
+    /// The age at which each walk is next checked, or runs out of steps.
+    due: [u64; LANES],
+    /// No walk of this block is due before this time.
     deadline: u64,
     paths: Vec<u32>,
     path_lens: [usize; LANES],
@@ -95,6 +104,36 @@ impl<'a> Lockstep<'a> {
         self.plan.longest_path + 1
     }
 
+    fn first_due(&self) -> u64 {
+        FIRST_CHECK.min(self.plan.max_steps)
+    }
+
+    /// Of `lanes`, the walks that are out of steps or can never arrive.
+    #[cold]
+    fn give_up(&mut self, job: &Job, block: &mut Block, index: usize, lanes: u64) -> Result<u64> {
+        let (plan, loci, mut hopeless) = (self.plan, self.plan.map.space().loci(), 0);
+        block.deadline = self.time + self.first_due();
+        for lane in ones(lanes) {
+            let age = self.time - block.began[lane];
+            if age >= block.due[lane] {
+                let columns = if block.accepted >> lane & 1 == 1 { &self.proposed } else { &self.current };
+                let letters = columns[index * loci..][..loci].iter().map(|column| column[lane]).collect();
+                let start = (letters, block.phenotypes[lane]);
+                let most = LARGEST_TRAP.min(age / STEPS_FOR_A_MUTANT / u64::from(plan.mutations));
+                if age >= plan.max_steps
+                    || most > 0
+                        && is_trapped(job, plan.map, self.fitness.as_mut(), start, self.target.code, most as usize)?
+                {
+                    hopeless |= 1 << lane;
+                    continue;
+                }
+                block.due[lane] = age.saturating_mul(4).min(plan.max_steps);
+            }
+            block.deadline = block.deadline.min(block.began[lane] + block.due[lane]);
+        }
+        Ok(hopeless)
+    }
+
     /// Starts the next walk that has any steps to take in `lane`, or leaves the lane idle.
     #[inline(always)]
     fn launch(&mut self, block: &mut Block, index: usize, lane: usize) {
@@ -113,6 +152,7 @@ impl<'a> Lockstep<'a> {
                 (walk, self.time, source.phenotypes[start]);
             block.paths[lane * self.path_room()..][..2].copy_from_slice(&[position as u32, source.phenotypes[start]]);
             block.path_lens[lane] = 2;
+            block.due[lane] = self.first_due();
             block.recording |= 1 << lane;
             if source.phenotypes[start] == self.target.code {
                 self.arrive(block, lane);
@@ -166,7 +206,14 @@ impl<'a> Lockstep<'a> {
     }
 
     #[inline(always)]
-    fn judge<S: Simd>(&mut self, simd: S, block: &mut Block, index: usize, codes: &Lanes<u32>) -> Result<()> {
+    fn judge<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        block: &mut Block,
+        index: usize,
+        codes: &Lanes<u32>,
+    ) -> Result<()> {
         let viable = block.walking & !codes.equal(simd, &Lanes::splat(UNDEFINED));
         let mut changed = viable & !codes.equal(simd, &block.phenotypes);
         // A climb that has passed the target's fitness can never come back down to it.
@@ -188,9 +235,7 @@ impl<'a> Lockstep<'a> {
         let arrived = changed & codes.equal(simd, &Lanes::splat(self.target.code));
         let mut ended = arrived | overshot;
         if self.time >= block.deadline {
-            let limit = |lane: usize| block.began[lane].saturating_add(self.plan.max_steps);
-            ended |= ones(block.walking).map(|lane| u64::from(limit(lane) <= self.time) << lane).sum::<u64>();
-            block.deadline = ones(block.walking & !ended).map(limit).fold(self.time + self.plan.max_steps, u64::min);
+            ended |= self.give_up(job, block, index, block.walking & !ended)?;
         }
         for lane in ones(ended) {
             if arrived >> lane & 1 == 1 {
@@ -219,7 +264,8 @@ impl<'a> Lockstep<'a> {
                 recording: 0,
                 walks: [0; LANES],
                 began: [0; LANES],
-                deadline: plan.max_steps,
+                due: [0; LANES],
+                deadline: self.first_due(),
                 paths: vec![0; LANES * self.path_room()],
                 path_lens: [0; LANES],
             };
@@ -236,7 +282,7 @@ impl<'a> Lockstep<'a> {
             std::mem::swap(&mut self.current, &mut self.settled);
             plan.map.classify(job, &self.proposed[..blocks.len() * loci], &mut codes[..blocks.len()])?;
             for (index, block) in blocks.iter_mut().enumerate() {
-                self.judge(simd, block, index, &codes[index])?;
+                self.judge(simd, job, block, index, &codes[index])?;
             }
         }
         Ok(self.paths)

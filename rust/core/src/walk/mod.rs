@@ -4,6 +4,7 @@ mod exact;
 mod lockstep;
 mod neutral;
 mod streams;
+mod trap;
 
 use std::cmp::Reverse;
 
