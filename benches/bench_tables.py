@@ -12,14 +12,11 @@ from graphfla.landscape import ProteinLandscape
 
 import gpscape as gp
 from baselines.dna_table import analyse
-from harness import SCRATCH, Row, timed
+from harness import SCRATCH, Row, binned_trait, timed
 
 
 def dna_table(loci: int) -> Path:
-    """16 phenotypes: bins of an additive trait with noise."""
-    space, rng = gp.Space(["ACGT"] * loci), np.random.default_rng(1)
-    trait = sum(np.ix_(*rng.normal(size=(loci, 4)))).ravel() + rng.normal(0, 0.3, space.size)
-    bins = np.searchsorted(np.quantile(trait, np.arange(1, 16) / 16), trait)
+    space, bins = gp.Space(["ACGT"] * loci), binned_trait(4, loci).ravel()
     sequences = space.format(space.letters(np.arange(space.size)))
     pl.DataFrame({"sequence": sequences, "phenotype": "p" + pl.Series(bins).cast(pl.String)}).write_csv(
         path := SCRATCH / f"{loci}.csv"

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 
 _scratch = tempfile.TemporaryDirectory(prefix="gpscape-bench-")
@@ -40,6 +42,13 @@ def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
         result = work()
         times.append(time.perf_counter() - begin)
     return statistics.median(times), result
+
+
+def binned_trait(letters: int, loci: int) -> np.ndarray:
+    """16 phenotypes: bins of an additive trait with noise."""
+    rng = np.random.default_rng(1)
+    trait = sum(np.ix_(*rng.normal(size=(loci, letters)))) + rng.normal(0, 0.3, [letters] * loci)
+    return np.searchsorted(np.quantile(trait, np.arange(1, 16) / 16), trait).astype(np.uint8)
 
 
 def run(*command: object) -> tuple[str, float]:

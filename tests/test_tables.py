@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
@@ -199,3 +199,17 @@ def test_a_protein_whose_space_outgrows_floating_point(cli, tmp_path):
     assert found.rows() == [(1, 0, 0), (2, 0, 1 / (19 * 402))]
     atlas = gp.census(gp.read_table(tmp_path / "long.csv", alphabet="protein"))
     assert gp.plots.rank_frequency(atlas).lines[0].get_ydata().tolist() == [2, 1]
+
+
+@given(labelled_spaces(largest=600, undefined=(0.1, 0.7, 0.9)), st.sampled_from(["", "A" * 40]))
+def test_pieces_are_the_components_of_all_rows(case, tail):
+    radices, labels = case
+    twin = twins.Census(radices, [None if label is None else 0 for label in labels])
+    assume(twin.label)
+    graph = nx.Graph((one, other) for one in twin.label for other in [one, *twins.neighbours(one, radices)])
+    # Loci that do not vary make a sparse table of the same rows, once the alphabet gives them a second letter.
+    letters = [chr(0x4E00 + letter) for letter in range(max(radices))]
+    rows = {"genotype": ["".join(letters[letter] for letter in one) + tail for one in twin.label]}
+    frame = pl.DataFrame(rows | {"phenotype": [str(label) for label in labels if label is not None]})
+    table = gp.read_table(frame, alphabet="".join(letters) + "A" if tail else None)
+    assert table.pieces == nx.number_connected_components(graph.subgraph(twin.label))

@@ -77,6 +77,7 @@ class Table:
     def is_listed(self) -> bool: ...
     @property
     def overlaps(self) -> bool: ...
+    def pieces(self, job: Job) -> int: ...
     def peaks(self, job: Job, values: NDArray[np.float64], tolerance: float) -> _Columns: ...
     def links_among(self, job: Job, genotypes: _U64) -> _Columns: ...
     def bias(self, job: Job, phenotype: int) -> _Columns: ...
@@ -131,7 +132,7 @@ def sample(job: Job, map: _Map, samples: int, seed: int) -> _Columns: ...
 def evolve(
     job: Job,
     map: _Map,
-    fitness: Callable[[int], float],
+    fitness: tuple[Callable[[int], float], NDArray[np.float64]],
     founders: _U16,
     settings: dict[str, Any],
     runs: tuple[int, int],
@@ -141,7 +142,7 @@ def walk(
     map: _Map,
     sources: Sequence[tuple[_U16, _U32, int]],
     target: tuple[int, int, Sequence[bool]],
-    fitness: Callable[[int], float] | None,
+    fitness: tuple[Callable[[int], float], NDArray[np.float64]] | None,
     walks: tuple[int, int],
     max_steps: int,
     paths: tuple[int, int],

@@ -1,7 +1,7 @@
 """The fitness level: phenotypes grouped by how good they are (Hu et al. 2012, Eqs. 3, 8 to 10 and 12)."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -21,6 +21,8 @@ FitnessValues: TypeAlias = Mapping[Any, float] | Callable[[Any], float]
 
 
 def fitness_of(phenotype: Phenotype, fitness: FitnessValues) -> float:
+    if type(fitness) is dict and type(value := fitness.get(phenotype)) is float and math.isfinite(value):
+        return value
     if not isinstance(fitness, Mapping) and not callable(fitness):
         raise InputError(f"fitness must be a dict or a function of the phenotype, not {type(fitness).__name__}")
     if isinstance(fitness, Mapping) and phenotype not in fitness:
@@ -29,6 +31,13 @@ def fitness_of(phenotype: Phenotype, fitness: FitnessValues) -> float:
     if not isinstance(value, float | Real | np.bool_) or not math.isfinite(value):
         raise InputError(f"the fitness of {phenotype!r} is {value!r}, and must be a finite number")
     return float(value)
+
+
+def given_fitness(phenotypes: Sequence[Phenotype], fitness: FitnessValues | None) -> Floats:
+    """What a dict has for each phenotype, or NaN. It spares the engine a call into Python for each."""
+    if not isinstance(fitness, Mapping):
+        return np.empty(0)
+    return np.array([fitness_of(name, fitness) if name in fitness else np.nan for name in phenotypes], float)
 
 
 def check_climb(hill_climb: bool, fitness: FitnessValues | None) -> None:

@@ -88,9 +88,8 @@ class Space:
                 f"genotypes must be text, or integers of shape (n, {self.loci}); "
                 f"these are {letters.dtype} of shape {letters.shape}"
             )
-        outside = (letters < 0) | (letters >= np.array(self.radices))
-        if outside.any():
-            row, locus = np.argwhere(outside)[0]
+        if letters.min(initial=0) < 0 or (letters.max(axis=0, initial=0) >= self.radices).any():
+            row, locus = np.argwhere((letters < 0) | (letters >= self.radices))[0]
             raise InputError(
                 f"genotype {row} has letter {letters[row, locus]} at locus {locus + 1}, "
                 f"whose letters run from 0 to {self.radices[locus] - 1}"

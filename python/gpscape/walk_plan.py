@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpscape import _core, executors, jobs
-from gpscape.arrays import Codes, Flags, Letters, Phenotype
-from gpscape.fitness import FitnessValues, fitness_of
+from gpscape.arrays import Codes, Flags, Floats, Letters, Phenotype
+from gpscape.fitness import FitnessValues, fitness_of, given_fitness
 from gpscape.maps.base import Map
 from gpscape.maps.evaluator import Evaluator, seed_for
 
@@ -40,11 +40,11 @@ class Plan:
     seed: int
     threads: int | None
 
-    def _merit(self, target: Phenotype) -> Callable[[int], float]:
+    def _merit(self, target: Phenotype) -> tuple[Callable[[int], float], Floats]:
         names, values = self.evaluator.phenotypes, self.map.fitness if self.fitness is None else self.fitness
         if values is None:
-            return lambda code: -self.map.distance(names[code], target)
-        return lambda code: fitness_of(names[code], values)
+            return lambda code: -self.map.distance(names[code], target), np.empty(0)
+        return lambda code: fitness_of(names[code], values), given_fitness(names, values)
 
     def _walk(self, task: tuple[Aim, tuple[int, int], int]) -> _Part:
         (target, possible), walks, kept = task

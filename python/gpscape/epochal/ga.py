@@ -9,10 +9,10 @@ import numpy as np
 
 from gpscape import _core, checks, executors, jobs
 from gpscape._core import InputError
-from gpscape.arrays import Letters, Phenotype
+from gpscape.arrays import Floats, Letters, Phenotype
 from gpscape.atlas import Atlas
 from gpscape.epochal.evolution import Evolution
-from gpscape.fitness import FitnessValues, fitness_of
+from gpscape.fitness import FitnessValues, fitness_of, given_fitness
 from gpscape.maps.base import Genotypes, Map, check_map
 from gpscape.maps.evaluator import Evaluator, OpenEvaluator
 from gpscape.results import provenance
@@ -25,8 +25,8 @@ _CODE_COLUMNS = ("best", "share_code", "sighted")
 
 def _fitness(
     map: Map, evaluator: Evaluator, fitness: FitnessValues | None, target: Phenotype | None
-) -> tuple[Callable[[int], float], float | None]:
-    """The fitness of each code, and the best there is if that is known."""
+) -> tuple[tuple[Callable[[int], float], Floats], float | None]:
+    """The fitness of each code as the engine takes it, and the best there is if that is known."""
     if fitness is not None and target is not None:
         raise InputError("give either a target or a fitness for each phenotype, not both")
     best = None
@@ -44,12 +44,14 @@ def _fitness(
         return value
 
     listed = not isinstance(evaluator, OpenEvaluator)
+    given = given_fitness(evaluator.phenotypes, values)
+    for code in np.flatnonzero(given < 0):
+        checked(evaluator.phenotypes[code])
     if isinstance(values, Mapping):
-        known = set(evaluator.phenotypes)
-        best = max((checked(name) for name in values if name in known or not listed), default=None)
+        best = max(given[~np.isnan(given)].tolist() if listed else [checked(name) for name in values], default=None)
     elif best is None and listed:
         best = max((checked(name) for name in evaluator.phenotypes), default=None)
-    return lambda code: checked(evaluator.phenotypes[code]), best
+    return (lambda code: checked(evaluator.phenotypes[code]), given), best
 
 
 def evolve(

@@ -65,7 +65,9 @@ class TableMap(WrittenMap):
         if self.rows == self.space.size and not self._written.table.overlaps:
             return 1
         with jobs.running(None) as job:
-            return len(_core.Census(job, self._as_one(self.listed()[0], "listed")._written.table).components["size"])
+            table = self._written.table
+            # The rows of one genotype in several sets are not each other's neighbours.
+            return (self._as_one(self.listed()[0], "listed")._written.table if table.overlaps else table).pieces(job)
 
     def remarks(self) -> list[str]:
         alphabets = sorted(set(self.space.alphabets), key=lambda alphabet: (-len(alphabet), alphabet))

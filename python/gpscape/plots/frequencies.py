@@ -20,5 +20,6 @@ def robustness_frequency(survey: Survey, *, ax: Axes | None = None) -> Axes:
     ax.semilogx(rows[commonness(rows)], rows["mean_robustness"], "o", color=BLUE, markersize=4, label="This map")
     ax.plot(rows[commonness(rows)], rows["shuffled_robustness"], color=ORANGE, label="Labels shuffled")
     ax.legend(frameon=False)
+    ax.tick_params(axis="x", which="minor", labelrotation=45, labelsize="small")
     ax.set(xlabel=words(commonness(rows)), ylabel="Mean robustness")
     return ax

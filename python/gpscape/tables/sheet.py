@@ -111,8 +111,8 @@ def _read_text(path: Path, known: Collection[str]) -> tuple[pl.DataFrame, list[s
         truncate_ragged_lines=True,
         raise_if_empty=False,
     )
-    extra = (frame[str(len(names))].str.strip_chars() != "").arg_true()
-    if len(extra):
+    surplus = frame[str(len(names))]
+    if surplus.count() and len(extra := (surplus.str.strip_chars() != "").arg_true()):
         raise InputError(
             f"{path}, line {skipped + 2 + extra[0]}: more cells than the header; quote cells that contain {separator!r}"
         )

@@ -1,6 +1,6 @@
 use gpscape_core::Fitness;
 use gpscape_core::evolve::{Experiment, Settings};
-use numpy::PyReadonlyArray2;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -19,16 +19,18 @@ pub fn evolve<'py>(
     py: Python<'py>,
     job: &Job,
     map: AnyMap,
-    fitness: Py<PyAny>,
+    fitness: (Py<PyAny>, PyReadonlyArray1<f64>),
     founders: PyReadonlyArray2<u16>,
     settings: Bound<'py, PyAny>,
     runs: (usize, usize),
 ) -> PyResult<Vec<Bound<'py, PyDict>>> {
     let settings = settings!(settings; population, mutation_rate, crossover, tournament, generations, stop_codes,
         stop_fitness, stop_at_majority, record_every, most_shares, keep_populations, seed);
+    let (fitness, given) = (fitness.0, fitness.1.as_slice()?);
     let (founders, ask) = (founders.as_slice()?, |code: u32| call_back(|py| fitness.call1(py, (code,))?.extract(py)));
-    let shares = job
-        .run(py, |job| Experiment::new(map.get(), Fitness::new(&ask), founders, settings)?.run(job, runs.0..runs.1))?;
+    let shares = job.run(py, |job| {
+        Experiment::new(map.get(), Fitness::new(&ask, given), founders, settings)?.run(job, runs.0..runs.1)
+    })?;
     let convert = |records: gpscape_core::evolve::Records| {
         Ok(
             columns!(py, records; generations, history_rows, sighting_rows, generation, mean_fitness, best_fitness, best,

@@ -1,4 +1,4 @@
-use gpscape_core::census::{bias, links_among, unshared_phenotypes};
+use gpscape_core::census::{bias, count_pieces, links_among, unshared_phenotypes};
 use gpscape_core::graph::Graph;
 use gpscape_core::walk::{exact_waiting_times, neutral_walks};
 use gpscape_core::{Map, Space};
@@ -108,6 +108,10 @@ impl Table {
     #[getter]
     fn overlaps(&self) -> bool {
         self.0.graph().overlaps()
+    }
+
+    fn pieces(&self, py: Python<'_>, job: &Job) -> PyResult<usize> {
+        job.run(py, |job| count_pieces(job, &self.0))
     }
 
     fn peaks<'py>(

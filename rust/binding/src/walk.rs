@@ -17,7 +17,7 @@ pub fn walk<'py>(
     map: AnyMap,
     sources: Vec<(PyReadonlyArray2<u16>, PyReadonlyArray1<u32>, u64)>,
     target: (u32, u64, Vec<bool>),
-    fitness: Option<Py<PyAny>>,
+    fitness: Option<(Py<PyAny>, PyReadonlyArray1<f64>)>,
     walks: (usize, usize),
     max_steps: u64,
     paths: (usize, usize),
@@ -28,8 +28,10 @@ pub fn walk<'py>(
             Ok(Source { letters: letters.as_slice()?, phenotypes: phenotypes.as_slice()?, seed: *seed })
         })
         .collect::<PyResult<_>>()?;
+    let (fitness, given) = fitness.unzip();
+    let given = given.as_ref().map(|given| given.as_slice()).transpose()?.unwrap_or_default();
     let ask = fitness.map(|fitness| move |code: u32| call_back(|py| fitness.call1(py, (code,))?.extract(py)));
-    let fitness = ask.as_ref().map(|ask| Fitness::new(ask));
+    let fitness = ask.as_ref().map(|ask| Fitness::new(ask, given));
     let target = Target { code: target.0, seed: target.1, sources: &target.2, fitness };
     let (longest, kept) = paths;
     let (steps, paths) = job.run(py, |job| {

@@ -78,7 +78,8 @@ fn peaks_of<T: Cell>(job: &Job, table: &Table, labels: &[T], values: &[f64], tol
             }
             job.check()?;
             graph.for_each_neighbour(genotype, |neighbour| {
-                reaches[neighbour] |= reached & 0_u64.wrapping_sub((fitness[genotype] - fitness[neighbour] > tolerance).into());
+                reaches[neighbour] |=
+                    reached & 0_u64.wrapping_sub((fitness[genotype] - fitness[neighbour] > tolerance).into());
             });
             ones(reached).for_each(|peak| basins[peak] += 1);
         }

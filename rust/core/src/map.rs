@@ -1,5 +1,6 @@
 //! What a simulation asks of a map.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use crate::error::ensure;
@@ -96,27 +97,29 @@ impl<F: Fn(Vec<Letter>) -> Result<Vec<u32>> + Sync> Map for External<F> {
     }
 }
 
-/// The fitness of each phenotype, higher being better. It is asked for when a phenotype is first met,
+/// The fitness of each phenotype, higher being better. What is not given is asked for when a phenotype is first met,
 /// since a map may have more phenotypes than could be listed.
 pub struct Fitness<'a> {
     ask: &'a (dyn Fn(u32) -> Result<f64> + Sync),
+    /// By code. NaN, or too short, where it is not given.
+    given: &'a [f64],
     known: Mutex<Vec<f64>>,
 }
 
 impl<'a> Fitness<'a> {
-    pub fn new(ask: &'a (dyn Fn(u32) -> Result<f64> + Sync)) -> Self {
-        Self { ask, known: Mutex::default() }
+    pub fn new(ask: &'a (dyn Fn(u32) -> Result<f64> + Sync), given: &'a [f64]) -> Self {
+        Self { ask, given, known: Mutex::default() }
     }
 
     pub(crate) fn cache(&self) -> FitnessCache<'_> {
-        FitnessCache { shared: self, values: Vec::new() }
+        FitnessCache { shared: self, values: Cow::Borrowed(self.given) }
     }
 }
 
 /// One thread's copy of the values that it has needed. NaN stands for the others.
 pub(crate) struct FitnessCache<'a> {
     shared: &'a Fitness<'a>,
-    values: Vec<f64>,
+    values: Cow<'a, [f64]>,
 }
 
 impl FitnessCache<'_> {
@@ -135,14 +138,14 @@ impl FitnessCache<'_> {
     fn fetch(&mut self, code: u32) -> Result<f64> {
         let mut known = self.shared.known.lock().unwrap_or_else(PoisonError::into_inner);
         let index = code as usize;
-        for values in [&mut *known, &mut self.values] {
+        for values in [&mut *known, self.values.to_mut()] {
             values.resize(values.len().max(index + 1), f64::NAN);
         }
         if known[index].is_nan() {
             known[index] = (self.shared.ask)(code)?;
             ensure!(!known[index].is_nan(), "a fitness must be a number");
         }
-        self.values[index] = known[index];
+        self.values.to_mut()[index] = known[index];
         Ok(known[index])
     }
 }

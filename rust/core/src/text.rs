@@ -6,19 +6,20 @@ use crate::{Job, Letter, Result, Space};
 /// The bytes that occur at each locus of sequences that lie one after another, and each byte's place among them.
 pub fn spell(text: &[u8], loci: usize) -> Result<(Vec<Vec<u8>>, Vec<Letter>)> {
     ensure!(loci > 0 && text.len().is_multiple_of(loci), "sequences must have one length");
-    let mut places = vec![[0; 256]; loci];
+    // The padding spreads the few bytes that occur at each locus over all sets of the cache.
+    let mut places = vec![[0_u8; 256 + 64]; loci];
     for sequence in text.chunks(loci) {
         places.iter_mut().zip(sequence).for_each(|(places, &byte)| places[usize::from(byte)] = 1);
     }
     let alphabets: Vec<Vec<u8>> =
         places.iter().map(|seen| (0..=255).filter(|&byte| seen[usize::from(byte)] == 1).collect()).collect();
     for (places, alphabet) in places.iter_mut().zip(&alphabets) {
-        (0..).zip(alphabet).for_each(|(place, &byte)| places[usize::from(byte)] = place);
+        (0..=255).zip(alphabet).for_each(|(place, &byte)| places[usize::from(byte)] = place);
     }
     let mut letters = vec![0; text.len()];
     for (letters, sequence) in letters.chunks_mut(loci).zip(text.chunks(loci)) {
         for ((letter, places), &byte) in letters.iter_mut().zip(&places).zip(sequence) {
-            *letter = places[usize::from(byte)];
+            *letter = places[usize::from(byte)].into();
         }
     }
     Ok((alphabets, letters))

@@ -20,6 +20,7 @@ pub use components::Components;
 pub use genotypes::{Genotypes, unshared_phenotypes};
 pub use links::{Links, links_among};
 pub use navigability::navigability;
+pub use reach::count_pieces;
 pub(crate) use reach::stranded;
 pub use scan::{Distributions, Transitions};
 pub(crate) use union_find::UnionFind;

@@ -1,7 +1,7 @@
-//! Which genotypes undefined ones cut off from a phenotype.
+//! Which genotypes undefined ones cut off from each other.
 
 use super::Labelled;
-use super::membership::connect;
+use super::membership::{Membership, connect};
 use crate::graph::Field;
 use crate::lanes::Cell;
 use crate::table::{SPAN, with_cells};
@@ -21,14 +21,28 @@ pub(crate) fn stranded(job: &Job, table: &Table, target: u32) -> Result<impl Fn(
 /// The one phenotype of the merged map.
 const DEFINED: usize = 0;
 
-/// The components of the defined genotypes, and whether each holds the target.
-fn regions<T: Cell>(job: &Job, table: &Table, labels: &[T], target: u32) -> Result<(super::Membership, Vec<bool>)> {
-    let mut merged = Field::zeroed("the paths to the target", &table.graph)?;
+/// The components that the defined genotypes form, whatever their phenotypes.
+fn connect_defined<T: Cell>(job: &Job, table: &Table, labels: &[T]) -> Result<Membership> {
+    let mut merged = Field::zeroed("the paths between genotypes", &table.graph)?;
     merged
         .iter_mut()
         .zip(labels)
         .for_each(|(merged, &label)| *merged = if label == T::NONE { label } else { T::of(DEFINED) });
-    let sets = connect(job, Labelled { phenotypes: DEFINED + 1, ..Labelled::new(table, &merged) }, |_| 1)?;
+    connect(job, Labelled { phenotypes: DEFINED + 1, ..Labelled::new(table, &merged) }, |_| 1)
+}
+
+/// How many of those components there are.
+pub fn count_pieces(job: &Job, table: &Table) -> Result<usize> {
+    with_cells!(&table.cells, labels => {
+        let sets = connect_defined(job, table, labels)?;
+        let is_flooded = labels.iter().filter(|&&label| label != Cell::NONE).count() > sets.dry.len;
+        Ok(sets.count() - usize::from(!is_flooded))
+    })
+}
+
+/// Those components, and whether each holds the target.
+fn regions<T: Cell>(job: &Job, table: &Table, labels: &[T], target: u32) -> Result<(Membership, Vec<bool>)> {
+    let sets = connect_defined(job, table, labels)?;
     let mut reaches = vec![false; sets.count()];
     for (genotype, _) in labels.iter().enumerate().filter(|(_, label)| label.get() == target as usize) {
         reaches[sets.component(genotype, DEFINED) as usize] = true;

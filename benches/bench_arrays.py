@@ -1,0 +1,37 @@
+"""The census of arrays that are unlike linear GP, and of tiny ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import gpscape as gp
+from baselines.label_array import analyse
+from harness import GPSCAPE, Row, binned_trait, run, timed
+
+
+def snake(groups: int) -> np.ndarray:
+    """One long path in a hypercube: each three bits more run through it forwards, backwards and forwards."""
+    path = np.zeros(1, np.int64)
+    for shift in range(0, 3 * groups, 3):
+        pieces = {0: path, 1: path[-1:], 3: path[::-1], 7: path[:1], 6: path}
+        path = np.concatenate([piece | bits << shift for bits, piece in pieces.items()])
+    return np.isin(np.arange(8**groups), path).astype(np.uint8).reshape([2] * (3 * groups))
+
+
+def rows() -> Iterator[Row]:
+    rng = np.random.default_rng(1)
+    arrays = {
+        "3^14, smooth": binned_trait(3, 14),
+        "5^10, smooth": binned_trait(5, 10),
+        "20^5, smooth": binned_trait(20, 5),
+        "4^11, 300 random phenotypes": rng.integers(300, size=[4] * 11),
+        "4^10, 100,000 random phenotypes": rng.integers(100_000, size=[4] * 10),
+        "2^21, a snake": snake(7),
+        "1,000 genotypes": binned_trait(10, 3),
+    }
+    for name, labels in arrays.items():
+        ours, atlas = timed(lambda labels=labels: gp.census(labels))
+        theirs, found = timed(lambda labels=labels: analyse(labels))
+        assert found == (atlas.components.height, atlas.transitions.height)
+        yield Row(f"Census of {name}", "numpy and scipy", ours, theirs, "s", 2)
+    yield Row("`gpscape --help`", "limit", timed(lambda: run(*GPSCAPE, "--help"), repeats=5)[0], 0.3, "s", 1)
