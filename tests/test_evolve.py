@@ -176,3 +176,10 @@ def test_commands(cli, tmp_path):
     assert pl.read_csv(tmp_path / "o" / "waiting_times.csv").select("source", "unfinished").rows() == [(0, 0), (1, 0)]
     assert cli("reproduce", "epochal", "--out", "r", "--seed", 1).returncode == 0
     assert pl.read_csv(tmp_path / "r" / "claims.csv").filter(verdict="differs")["measured"].to_list() == ["1.066"]
+
+
+def test_runs_that_reach_the_best_leaf_are_counted_as_frozen_there():
+    options = {"population": 100, "mutation_rate": 0.01, "runs": 40, "seed": 1}
+    by_default = gp.evolve(gp.Labyrinth.example(), **options).runs["leaf"]
+    assert by_default.equals(gp.evolve(gp.Labyrinth.example(), generations=3000, **options).runs["leaf"])
+    assert "2,1,1,1" in by_default

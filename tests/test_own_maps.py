@@ -7,6 +7,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 import RNA
 
@@ -115,3 +116,51 @@ def test_labels_stay_text_in_the_report(cli, tmp_path):
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
     assert "'=1+1" in (tmp_path / "o" / "phenotypes.csv").read_text()
+
+
+def measured(genotypes, values, **options):
+    return gp.read_table(pl.DataFrame({"genotype": genotypes, "fitness": values}), **options)
+
+
+ONES = gp.FunctionMap(gp.Space(["AC"] * 4), lambda letters: letters.sum(axis=1))
+SMALL = {"population": 10, "mutation_rate": 0.1, "seed": 1}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda table: gp.evolve(table, target="1.0", **SMALL), "fitness of its own"),
+        (lambda table: gp.census(table).fitness(target="1.0"), "fitness of its own"),
+        (lambda table: gp.walk(table, source=0.1, target=1.0), "choose from '0.1', '1.0'"),
+        (lambda table: gp.evolve(table, stop_at=1.0, **SMALL), "choose from '0.1', '1.0'"),
+        (lambda table: gp.landscape(table, tolerance=None), "tolerance"),
+        (lambda table: gp.landscape(table).networks("0.3"), "threshold"),
+        (lambda table: gp.census(table).text([-1]), "at least 0"),
+        (lambda _: gp.evolve(ONES, fitness=float, stop_at=4, **SMALL).waiting_time, "not known"),
+        (lambda _: gp.evolve(ONES, fitness=float, stop_at="4", **SMALL), "all strings or all integers"),
+        (lambda _: gp.walk(ONES, genotypes=["AAAA"], target="4"), "all strings or all integers"),
+        (lambda _: gp.evolve(gp.census(ONES), fitness={"0": 1}, **SMALL), "phenotype 0 has no fitness"),
+        (lambda _: gp.ArrayMap(gp.Space([2, 3]), np.zeros((3, 2), int)), "one axis for each locus"),
+        (lambda _: gp.ArrayMap(gp.Space([2]), [-1, 2**64]), "64 bits"),
+        (lambda _: gp.ArrayMap(gp.Space([2]), [1, 2**130]), "64 bits"),
+        (lambda _: gp.plots.distribution(gp.census_in_shards(ONES), 0, "coreness"), "coreness"),
+        (lambda _: gp.plots.phenotype_network(ONES), "gp.census"),
+        (lambda _: gp.plots.theory_against_walks(gp.walk(ONES, genotypes=["AAAA"], target=4)), "no theory"),
+    ],
+)
+def test_mistakes_name_their_cause(mistake, message):
+    with pytest.raises(gp.InputError, match=message):
+        mistake(measured(["A", "C"], [0.1, 1.0]))
+
+
+@pytest.mark.parametrize("values", [[0.2, 0.3], [0.3, 0.4], [1000.3, 1000.4]])
+def test_a_difference_equal_to_the_tolerance_is_within_it(values):
+    assert gp.landscape(measured(["A", "C"], values), tolerance=0.1).peaks["size"].to_list() == [2]
+    assert gp.landscape(measured(["A", "C"], values), tolerance=0.0999).peaks["size"].to_list() == [1]
+
+
+@pytest.mark.parametrize("rows", [["ac", "aa"], ["ßa", "ßb"], ["\N{GREEK SMALL LETTER SIGMA}a", "ςa"]])
+def test_a_table_knows_its_rows_as_they_were_written(rows):
+    table = measured(rows, [1.0, 2.0])
+    assert (table.space.loci, table.evaluate(rows).to_list()) == (2, ["1.0", "2.0"])
+    assert table.phenotype_named("2") == "2.0"

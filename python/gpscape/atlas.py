@@ -64,6 +64,7 @@ class Atlas(Enumeration):
         chosen = np.atleast_1d(indices)
         if chosen.size and chosen.dtype.kind not in "iu":
             raise InputError(f"indices must be whole numbers, not {chosen.dtype}")
+        checks.whole("an index", chosen.min() if chosen.size else 0, 0)
         with jobs.running(self._threads) as job:
             return self.map.format(self._table.letters(job, chosen.astype(np.uint64)))
 

@@ -1,10 +1,12 @@
 """Checks of users' input, with messages that name the value, the rule and the remedy."""
 
+import math
 import operator
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
+from typing import Any
 
 from gpscape import _core
 from gpscape._core import InputError, TooLargeError
@@ -35,6 +37,16 @@ def probability(name: str, value: float) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise InputError(f"{name} must be from 0 to 1, not {value!r}")
     return float(value)
+
+
+def finite(name: str, value: float, least: float = -math.inf) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value) or float(value) < least:
+        raise InputError(f"{name} must be a finite number{f' from {least:g}' * (least > -math.inf)}, not {value!r}")
+    return float(value)
+
+
+def one_or_many(given: object) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def seed_or_new(seed: int | None) -> int:

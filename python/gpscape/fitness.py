@@ -40,6 +40,11 @@ def given_fitness(phenotypes: Sequence[Phenotype], fitness: FitnessValues | None
     return np.array([fitness_of(name, fitness) if name in fitness else np.nan for name in phenotypes], float)
 
 
+def check_target_sets_fitness(map: Map, remedy: str = "") -> None:
+    if map.fitness is not None:
+        raise InputError(f"{type(map).__name__} has a fitness of its own, so leave the target out{remedy}")
+
+
 def check_climb(hill_climb: bool, fitness: FitnessValues | None) -> None:
     if fitness is not None and not hill_climb:
         raise InputError("a random walk ignores fitness; add hill_climb=True, or leave the fitness out")

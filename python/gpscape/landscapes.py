@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import forks, jobs
+from gpscape import checks, forks, jobs
 from gpscape._core import InputError
 from gpscape.atlas import Atlas, census
 from gpscape.maps.table import TableMap
@@ -43,16 +43,17 @@ def landscape(table: Any, *, tolerance: float = 0.0, threads: int | None = None)
     Neighbours whose fitness differs by no more than `tolerance` lie on one plateau, and a step must rise by more.
     """
     forks.check()
+    table = table.map if isinstance(table, Atlas) else table
     map = table if isinstance(table, TableMap) else read_table(table, numeric=True)
     if map.levels is None:
         raise InputError(
             "a landscape needs a numeric fitness, and this table was read by its labels; name one with --fitness"
         )
-    if not 0 <= tolerance < np.inf:
-        raise InputError(f"tolerance must be a finite number from 0, not {tolerance!r}")
+    # 0.4 - 0.3 exceeds 0.1 in floating point, and measurements are often rounded to just such steps.
+    rounding = 4 * np.spacing(np.abs(map.levels).max()) if checks.finite("tolerance", tolerance, 0) else 0
     written = map._written.table
     with jobs.running(threads) as job:
-        found = written.peaks(job, map.levels, tolerance)
+        found = written.peaks(job, map.levels, tolerance + rounding)
         genotypes = map.format(written.letters(job, found["genotype"]))
     reachable = pl.Series(found["basin"] / map.rows).extend_constant(None, len(genotypes) - len(found["basin"]))
     fitness, size = map.levels[written.codes(found["genotype"])], found["size"].astype(np.int64)

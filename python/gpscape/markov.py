@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from gpscape import forks
+from gpscape import checks, forks
 from gpscape.absorption import accumulated, can_reach
 from gpscape.arrays import Flags, Floats, Phenotype
 from gpscape.fitness import FitnessValues, Scores, check_climb
@@ -86,7 +86,7 @@ class MarkovChain(Result):
         """For each source, the probability that the target, or each of `rivals`, is the first of them to be reached."""
         forks.check()
         names, stops = self._whole.names, self._is_target.copy()
-        stops[[self._whole.position(rival) for rival in ([rivals] if isinstance(rivals, str) else rivals)]] = True
+        stops[[self._whole.position(rival) for rival in checks.one_or_many(rivals)]] = True
         return pl.concat(
             pl.DataFrame({"source": names}).with_columns(
                 absorbed_in=pl.lit(names[int(stop)], names.dtype),

@@ -33,7 +33,7 @@ class Space:
     """
 
     def __init__(self, alphabets: Sequence[Sequence[str] | int]) -> None:
-        if isinstance(alphabets, str) or len(alphabets) == 0:
+        if isinstance(alphabets, str | int) or len(alphabets) == 0:
             raise InputError(f"a space needs one alphabet for each locus, such as ['ACGU'] * 10, not {alphabets!r}")
         self.alphabets = tuple(_alphabet(locus, given) for locus, given in enumerate(alphabets))
         self.radices = tuple(len(alphabet) for alphabet in self.alphabets)
@@ -67,6 +67,7 @@ class Space:
             raise InputError(f"the genotype {genotype!r} has {len(letters)} letters, and this space needs {self.loci}")
         positions = []
         for locus, (letter, alphabet) in enumerate(zip(letters, self.alphabets, strict=True)):
+            letter = letter.upper() if letter not in alphabet and letter.upper() in alphabet else letter
             if letter not in alphabet:
                 raise checks.unknown(f"letter at locus {locus + 1},", letter, alphabet)
             positions.append(alphabet.index(letter))

@@ -7,7 +7,7 @@ import polars as pl
 
 from gpscape._core import InputError
 from gpscape.arrays import Integers, Phenotype
-from gpscape.fitness import FitnessNetwork, FitnessValues, Scores
+from gpscape.fitness import FitnessNetwork, FitnessValues, Scores, check_target_sets_fitness
 from gpscape.maps.base import Map
 from gpscape.network import Network, exact_column, ratio
 from gpscape.results import Result, provenance
@@ -51,6 +51,8 @@ class Survey(Result):
         """
         if target is not None and fitness is not None:
             raise InputError("give either a target or a fitness for each phenotype, not both")
+        if target is not None:
+            check_target_sets_fitness(self.map)
         scores = Scores.of(self.map, self.network.names, target, fitness)
         return FitnessNetwork(self.map, self.network, scores, target, deleterious)
 

@@ -64,7 +64,7 @@ def _chosen(given: Phenotype | Sequence[Phenotype] | None, atlas: Atlas | None) 
         if atlas is None:
             raise InputError("walks from given genotypes need a target")
         return atlas.network.names.to_list()
-    chosen = list(dict.fromkeys([given] if isinstance(given, str | int | np.integer) else given))
+    chosen = list(dict.fromkeys(checks.one_or_many(given)))
     if not chosen:
         raise InputError("name at least one phenotype, or leave the option out for all of them")
     return chosen if atlas is None else [atlas.network.names[atlas.network.position(name)] for name in chosen]

@@ -62,7 +62,7 @@ def table(
     return gp.read_table(
         file,
         genotype=genotype,
-        loci=loci.split(",") if loci else None,
+        loci=loci,
         phenotype=phenotype,
         fitness=fitness,
         numeric=numeric,

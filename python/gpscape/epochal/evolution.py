@@ -11,7 +11,7 @@ import polars as pl
 
 from gpscape import _core, checks, forks
 from gpscape._core import InputError
-from gpscape.arrays import Flags, Integers, Letters, Phenotype, null_where
+from gpscape.arrays import Flags, Integers, Letters, Phenotype, null_where, without
 from gpscape.maps.base import Map
 from gpscape.maps.labyrinth import Labyrinth
 from gpscape.results import Result
@@ -117,6 +117,8 @@ class Evolution(Result):
     @property
     def waiting_time(self) -> pl.DataFrame:
         """The mean generation at which the optimum was first seen, and the runs that did not see it."""
+        if self.optimum is None:
+            raise InputError("the best fitness of this map is not known; see `sightings`, or evolve on its census")
         return waiting_time(self.runs["first_optimum"])
 
     @property
@@ -176,8 +178,8 @@ class Evolution(Result):
     def _summary(self) -> tuple[str, pl.DataFrame]:
         text = "Genetic algorithm on {}: population {population:,}, mutation rate {mutation_rate:g}, seed {seed}"
         text = text.format(repr(self.map), **self.provenance)
-        if self.optimum is None:
-            return text, self.runs
+        if self.optimum is None or self.provenance["stop_at"]:
+            return text, without(self.runs, "first_optimum")
         if "leaf" in self.runs.columns:
             shares = self.frozen_accidents.rows()[:12]
             text += "\nFrozen in: " + "; ".join(f"{leaf or 'no leaf'} {share:.1%}" for leaf, _, share, _ in shares)

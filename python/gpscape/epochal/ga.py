@@ -12,9 +12,10 @@ from gpscape._core import InputError
 from gpscape.arrays import Floats, Letters, Phenotype
 from gpscape.atlas import Atlas
 from gpscape.epochal.evolution import Evolution
-from gpscape.fitness import FitnessValues, fitness_of, given_fitness
+from gpscape.fitness import FitnessValues, check_target_sets_fitness, fitness_of, given_fitness
 from gpscape.maps.base import Genotypes, Map, check_map
 from gpscape.maps.evaluator import Evaluator, OpenEvaluator
+from gpscape.maps.labyrinth import Labyrinth
 from gpscape.results import provenance
 
 GENERATION_LIMIT = 100_000
@@ -31,6 +32,7 @@ def _fitness(
         raise InputError("give either a target or a fitness for each phenotype, not both")
     best = None
     if target is not None:
+        check_target_sets_fitness(map, "; to end runs at a phenotype, use stop_at (--stop-at)")
         evaluator.code(target)
         best = map.greatest_distance(target)
         fitness = lambda phenotype: map.greatest_distance(target) - map.distance(phenotype, target)  # noqa: E731
@@ -48,6 +50,8 @@ def _fitness(
     for code in np.flatnonzero(given < 0):
         checked(evaluator.phenotypes[code])
     if isinstance(values, Mapping):
+        if listed and np.isnan(given).all() and len(given):
+            checked(evaluator.phenotypes[0])
         best = max(given[~np.isnan(given)].tolist() if listed else [checked(name) for name in values], default=None)
     elif best is None and listed:
         best = max((checked(name) for name in evaluator.phenotypes), default=None)
@@ -67,7 +71,7 @@ def evolve(
     crossover: float = 0.0,
     start: Genotypes | None = None,
     stop_at: Phenotype | Sequence[Phenotype] | None = None,
-    stop_when: Literal["seen", "majority"] = "seen",
+    stop_when: Literal["seen", "majority"] | None = None,
     record_every: int | None = None,
     seed: int | None = None,
     executor: executors.Executor = None,
@@ -80,20 +84,23 @@ def evolve(
     parents, cut at one point. Generation 0 is `start`, or is drawn from it, from a table's rows or from the space.
 
     A run ends after `generations`, or when a phenotype of `stop_at` is first seen or first holds a majority. Without
-    either it stops so at the optimum, and at generation 100,000 at the latest. Unless `record_every` is given, the
-    history is thinned as needed to stay small.
+    either it stops so at the optimum, and at generation 100,000 at the latest. In a labyrinth that branches it
+    waits for the majority, which says where the run froze. Unless `record_every` is given, the history is thinned as
+    needed to stay small.
     """
     written = map._tabulation if isinstance(map, Atlas) else None
     map = map.map if isinstance(map, Atlas) else check_map(map)
     evaluator, threads = map._evaluator(written), executors.threads_of_a_task(executor, threads)
     population, runs = checks.whole("population", population, 1, 2**32 - 1), checks.whole("runs", runs, 1, 10**9)
+    to_optimum = generations is None and stop_at is None
+    if stop_when is None:
+        stop_when = "majority" if to_optimum and isinstance(map, Labyrinth) and len(map.leaves) > 1 else "seen"
     if stop_when not in ("seen", "majority"):
         raise checks.unknown("value of stop_when", stop_when, ["seen", "majority"])
     ask, optimum = _fitness(map, evaluator, fitness, target)
-    to_optimum = generations is None and stop_at is None
     if to_optimum and optimum is None:
         raise InputError("the best fitness of this map is not known; give generations or stop_at")
-    stops = [] if stop_at is None else [stop_at] if isinstance(stop_at, str | int | np.integer) else stop_at
+    stops = [] if stop_at is None else checks.one_or_many(stop_at)
     start = map._founders() if start is None else start
     founders: Letters = map.letters([] if start is None else start)
     if start is not None and not len(founders):

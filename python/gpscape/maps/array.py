@@ -24,7 +24,10 @@ class ArrayMap(WrittenMap):
 
     def __init__(self, space: Space, labels: ArrayLike, *, names: Sequence[Phenotype] | None = None) -> None:
         self.space = check_space(space)
-        flat = (labels if isinstance(labels, np.ndarray) else np.array(labels, object)).ravel()
+        labels = labels if isinstance(labels, np.ndarray) else np.array(labels, object)
+        if labels.ndim > 1 and labels.shape != space.radices:
+            raise InputError(f"labels must be flat or have one axis for each locus of {space!r}, not {labels.shape}")
+        flat = labels.ravel()
         if len(flat) != space.size:
             raise InputError(f"the space has {checks.amount(space.size)} genotypes, and there are {len(flat):,} labels")
         self._check_fits(6)

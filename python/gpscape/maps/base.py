@@ -93,8 +93,8 @@ class Map(ABC):
         """How far a phenotype lies from `target`: by default, the number of characters that differ."""
         if not isinstance(phenotype, str) or not isinstance(target, str) or len(phenotype) != len(target):
             raise InputError(
-                f"{phenotype!r} has no distance to {target!r}, since they are not texts of one length; "
-                "give a fitness for each phenotype instead"
+                f"a target gives fitness only where labels are texts of one length, unlike {phenotype!r} and "
+                f"{target!r}; use a column of fitness values, or in Python give fitness="
             )
         return sum(one != other for one, other in zip(phenotype, target, strict=True))
 

@@ -58,6 +58,11 @@ class OpenEvaluator(Evaluator):
                 return _core.UNDEFINED
             if phenotype not in codes:
                 with lock:
+                    if phenotypes and isinstance(phenotype, str) != isinstance(phenotypes[0], str):
+                        raise _core.InputError(
+                            f"{phenotypes[0]!r} and {phenotype!r} cannot both be phenotypes of this map: its labels, "
+                            "and those that you name, must be all strings or all integers"
+                        )
                     if phenotype not in codes:
                         phenotypes.append(phenotype)
                         codes[phenotype] = len(phenotypes) - 1

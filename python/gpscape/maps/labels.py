@@ -31,12 +31,12 @@ def as_labels(values: Any) -> pl.Series:
             values = [
                 value if value is None else str(value) if isinstance(value, str) else int(value) for value in values
             ]
-    labels = pl.Series("phenotype", values)
-    if labels.dtype.is_integer() or labels.dtype == pl.Boolean:
-        try:
+    try:
+        labels = pl.Series("phenotype", values)
+        if labels.dtype.is_integer() or labels.dtype == pl.Boolean:
             return labels.cast(pl.Int64)
-        except pl.exceptions.InvalidOperationError:
-            raise InputError("integer labels must fit in 64 bits with a sign; turn larger ones into strings") from None
+    except (pl.exceptions.InvalidOperationError, OverflowError, TypeError):
+        raise InputError("integer labels must fit in 64 bits with a sign; turn larger ones into strings") from None
     if labels.dtype in (pl.String, pl.Binary, pl.Null, pl.Categorical, pl.Enum):
         return labels.cast(pl.String)
     raise InputError(f"{_RULE}; these are {labels.dtype}. Round or bin numbers first")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gpscape import _core, jobs
+from gpscape import _core, checks, jobs
 from gpscape._core import InputError
 from gpscape.arrays import Codes, Floats, Letters, Phenotype
 from gpscape.maps.base import WrittenMap
@@ -39,6 +39,14 @@ class TableMap(WrittenMap):
     def __repr__(self) -> str:
         return f"TableMap({self.description['source']!r}, {self.rows:,} rows)"
 
+    def phenotype_named(self, text: str) -> Phenotype:
+        """Any way to write a fitness names it: 1, 1.0 or 1e0."""
+        if self.levels is not None:
+            number = pl.Series([text.strip()]).cast(pl.Float64, strict=False)[0]
+            for code in np.flatnonzero(self.levels == number):
+                return str(self._written.phenotypes[int(code)])
+        return text
+
     def listed(self) -> tuple[Letters, Codes]:
         """The rows, in the order of their genotypes."""
         table = self._written.table
@@ -49,7 +57,7 @@ class TableMap(WrittenMap):
 
     def above(self, threshold: float) -> "TableMap":
         """The map of one phenotype, 'above', that the genotypes with at least this fitness have."""
-        if self.levels is None or not self.levels[-1] >= threshold:
+        if self.levels is None or self.levels[-1] < checks.finite("threshold", threshold):
             raise InputError(f"no genotype has a fitness of {threshold!r} or more; lower the threshold")
         letters, codes = self.listed()
         return self._as_one(letters[self.levels[codes] >= threshold], "above")

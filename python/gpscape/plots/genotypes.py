@@ -6,36 +6,46 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from gpscape import checks
+from gpscape._core import InputError
 from gpscape.arrays import Phenotype
-from gpscape.atlas import Atlas
+from gpscape.enumeration import Enumeration
 from gpscape.pairs import Pairs
 from gpscape.plots.style import BLUE, GREY, ORANGE, axes, literal, words
 
 
-def _step(atlas: Atlas, measure: str) -> float:
+def _check_coreness(atlas: Enumeration) -> None:
+    if "coreness" not in atlas.distributions.columns:
+        raise InputError("a census in shards has no coreness; take it with gp.census")
+
+
+def _step(atlas: Enumeration, measure: str) -> float:
     """The distance between neighbouring values of a measure."""
     denominators = {"robustness": atlas.map.space.mutations, "evolvability": len(atlas.network) - 1, "coreness": 1}
+    if measure == "coreness":
+        _check_coreness(atlas)
     if measure not in denominators:
         raise checks.unknown("measure", measure, list(denominators))
     return 1 / max(denominators[measure], 1)
 
 
 def distribution(
-    atlas: Atlas, phenotype: Phenotype, measure: str, *, core_above: int | None = None, ax: Axes | None = None
+    atlas: Enumeration, phenotype: Phenotype, measure: str, *, core_above: int | None = None, ax: Axes | None = None
 ) -> Axes:
     """The distribution of robustness, evolvability or coreness. `core_above` sets the deeper genotypes apart."""
     width, rows, ax = 0.85 * _step(atlas, measure), atlas.distribution(phenotype), axes(ax)
     share = pl.col("genotypes") / rows["genotypes"].sum()
-    bars = rows.group_by(measure).agg(all=share.sum(), core=share.filter(pl.col("coreness") > (core_above or 0)).sum())
-    ax.bar(bars[measure], bars["all"], width, color=BLUE, label=f"Coreness up to {core_above}")
+    bars = rows.group_by(measure).agg(share.sum())
+    ax.bar(bars[measure], bars["genotypes"], width, color=BLUE, label=f"Coreness up to {core_above}")
     if core_above is not None:
-        ax.bar(bars[measure], bars["core"], width, color=ORANGE, label=f"Coreness above {core_above}")
+        _check_coreness(atlas)
+        bars = rows.filter(pl.col("coreness") > core_above).group_by(measure).agg(share.sum())
+        ax.bar(bars[measure], bars["genotypes"], width, color=ORANGE, label=f"Coreness above {core_above}")
         ax.legend(frameon=False)
     ax.set(xlabel=f"Genotypic {measure}", ylabel="Share of genotypes", title=literal(phenotype))
     return ax
 
 
-def joint_distribution(atlas: Atlas, phenotype: Phenotype, x: str, y: str, *, ax: Axes | None = None) -> Axes:
+def joint_distribution(atlas: Enumeration, phenotype: Phenotype, x: str, y: str, *, ax: Axes | None = None) -> Axes:
     """How many genotypes have each pair of values, for two of robustness, evolvability and coreness."""
     steps, rows, ax = (_step(atlas, x), _step(atlas, y)), atlas.distribution(phenotype), axes(ax)
     values = [rows[measure].to_numpy() for measure in (x, y)]

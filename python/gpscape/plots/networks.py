@@ -11,7 +11,7 @@ from gpscape.arrays import Floats, Integers
 from gpscape.fitness import FitnessNetwork
 from gpscape.network import Network, ratio
 from gpscape.plots.style import BLUE, GREY, axes, literal
-from gpscape.survey import Survey
+from gpscape.survey import Survey, check_survey
 
 _SIZE = (7.0, 6.0)
 
@@ -89,7 +89,7 @@ def _draw(
 def phenotype_network(source: Survey | FitnessNetwork, *, most: int = 32, ax: Axes | None = None) -> Axes:
     """The `most` largest phenotypes and the mutations between them, coloured by fitness if there is one."""
     fitness = source if isinstance(source, FitnessNetwork) else None
-    network = fitness.phenotype_network if fitness else source.network
+    network = source.phenotype_network if isinstance(source, FitnessNetwork) else check_survey(source).network
     shown, ax = _largest(network, most), axes(ax, _SIZE)
     if fitness:
         shown = shown[np.argsort(-fitness.scores.merit[shown], kind="stable")]

@@ -8,6 +8,7 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from gpscape import checks, forks
+from gpscape._core import InputError
 from gpscape.arrays import Phenotype
 from gpscape.neutral import NeutralWalks
 from gpscape.plots.style import BLUE, COLOURS, GREEN, GREY, ORANGE, axes, literal
@@ -33,6 +34,8 @@ def visit_frequency(walks: NeutralWalks, *, relative: bool = False, ax: Axes | N
 def theory_against_walks(walks: Walks, *, ax: Axes | None = None) -> Axes:
     """Each pair's predicted mean over its simulated one. Pairs with unfinished walks are counted in the title."""
     forks.check()
+    if not walks.waiting_times["markov"].count():
+        raise InputError("walks from given genotypes have no theory beside them; walk from a source phenotype")
     rows, ax = walks.waiting_times.filter(pl.col("mean") > 0), axes(ax)
     for column, colour, label in (("markov", BLUE, "Chain over phenotypes"), ("exact", GREEN, "Exact")):
         if column in rows.columns:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -98,7 +99,7 @@ def read_table(
     source: Any,
     *,
     genotype: str | None = None,
-    loci: list[str] | None = None,
+    loci: list[str] | str | None = None,
     phenotype: str | None = None,
     fitness: str | None = None,
     numeric: bool = False,
@@ -119,13 +120,16 @@ def read_table(
     ):
         if rule not in choices:
             raise checks.unknown(f"value of {name}", rule, choices)
+    if not isinstance(alphabet, str | None):
+        raise InputError(f"alphabet must be dna, rna, protein or a string of letters, not {alphabet!r}")
+    loci = loci.split(",") if isinstance(loci, str) else loci
     named = [name for name in (genotype, *(loci or ()), phenotype, fitness) if name]
     sheet = read_sheet(source, [*named, *_GENOTYPE, *_PHENOTYPE, *_FITNESS, *_SETS])
     columns, value, numeric = _columns(sheet, genotype, loci, phenotype, fitness, numeric)
     score, notes = value if numeric else None, []
     if min_score is not None:
         score = score or sheet.find(_FITNESS, "fitness")
-        if score is None or math.isnan(min_score):
+        if score is None or not isinstance(min_score, Real) or math.isnan(min_score):
             raise InputError(f"{sheet.origin}: --min-score needs a number, and a column named Score or fitness")
     cells = sheet.frame
     if score is not None:

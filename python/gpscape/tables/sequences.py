@@ -42,7 +42,10 @@ def spell(sheet: Sheet, columns: list[str], alphabet: str | None) -> tuple[Space
     else:
         sequences = cells[0] if len(cells) == 1 else pl.select(pl.concat_str(cells)).to_series()
         found, letters = _by_character(sheet, sequences)
-        case_matters = named is not None and len(set(named.upper())) < len(named)
+        # Beyond ASCII, upper case can merge letters or split one in two.
+        case_matters = not "".join(map("".join, found)).isascii() or (
+            named is not None and (len(set(named.upper())) < len(named) or not named.isascii())
+        )
         if not case_matters and any(letter.islower() for alphabet in found for letter in alphabet):
             upper = sequences.str.to_uppercase()
             mixed = ((sequences != upper) & (sequences != sequences.str.to_lowercase())).arg_true()

@@ -139,7 +139,10 @@ def read_sheet(source: Any, known: Sequence[str]) -> Sheet:
             {str(name): source[name].astype(object).where(~source[name].isna(), None).tolist() for name in source}
         )
     else:
-        frame = pl.DataFrame(source)
+        try:
+            frame = pl.DataFrame(source)
+        except TypeError as error:
+            raise InputError(f"expected a file or a data frame: {str(error).splitlines()[0]}") from None
     if separator is None:
         names = frame.columns
     text = pl.col(pl.String)
