@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 import gpscape as gp
-from harness import GPSCAPE, SCRATCH, Row, census_in_c, run, timed
+from harness import GPSCAPE, SCRATCH, Row, census_in_c, run, timed, with_peak_memory
 
 SHAPES = {
     "3 inputs": {"length": 3, "inputs": 3},
@@ -45,7 +45,8 @@ def nanoseconds_per_neighbour(lgp: gp.LinearGP) -> float:
 
 
 def rows() -> Iterator[Row]:
-    seconds, (_, memory) = timed(lambda: run(*GPSCAPE, "census", "lgp", "--out", SCRATCH), repeats=5)
+    command = (*GPSCAPE, "census", "lgp", "--out", SCRATCH)
+    (seconds, _), (_, memory) = timed(lambda: run(*command), repeats=5), with_peak_memory(*command)
     in_c, (components, coreness, *_) = census_in_c()
     distributions = pl.read_csv(SCRATCH / "distributions.csv", infer_schema_length=None)
     assert components == pl.read_csv(SCRATCH / "components.csv", infer_schema_length=None).height

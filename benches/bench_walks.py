@@ -6,13 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 import gpscape as gp
-from harness import GPSCAPE, SCRATCH, Row, census_in_c, compiled, run, timed
+from harness import GPSCAPE, SCRATCH, Row, census_in_c, compiled, run, timed, with_peak_memory
 
 EXACT = (
     "import time, gpscape as gp; atlas = gp.census(gp.LinearGP()); begin = time.perf_counter(); "
-    "gp.exact_waiting_times(atlas, 'x XOR y'); print(time.perf_counter() - begin); "
-    # The peak that the system reports for a child starts from its parent's.
-    "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    "gp.exact_waiting_times(atlas, 'x XOR y'); print(time.perf_counter() - begin)"
 )
 
 
@@ -33,7 +31,7 @@ def rows() -> Iterator[Row]:
     atlas = gp.census(gp.LinearGP())
     table = as_table(atlas)
     for name, hill_climb, walks in (("Random walks", False, 5000), ("Hill climbs", True, 10_000)):
-        steps, seconds = map(float, run(compiled("walk"), int(hill_climb), walks // 5)[0].split())
+        steps, seconds = map(float, run(compiled("walk"), int(hill_climb), walks // 5).split())
         in_c = 1e9 * seconds / steps
         yield Row(
             f"{name} on linear GP, per step and core",
@@ -52,8 +50,8 @@ def rows() -> Iterator[Row]:
             1,
         )
 
-    seconds, kibibytes = map(float, run(sys.executable, "-c", EXACT)[0].split())
+    seconds, memory = map(float, with_peak_memory(sys.executable, "-c", EXACT))
     yield Row("Exact waiting times to one target", "the census in C", seconds, census_in_c()[0], "s", 2)
-    yield Row("Exact waiting times, peak memory", "limit", kibibytes * 1024 / 1e9, 6, "GB", 1)
+    yield Row("Exact waiting times, peak memory", "limit", memory, 6, "GB", 1)
     seconds, _ = timed(lambda: run(*GPSCAPE, "reproduce", "lgp", "--out", SCRATCH), repeats=1)
     yield Row("`reproduce lgp`", "the census in C", seconds, census_in_c()[0], "s", 1)

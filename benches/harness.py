@@ -1,7 +1,6 @@
 """Timing, and the rows of the table of ratios."""
 
 import functools
-import os
 import statistics
 import subprocess
 import sys
@@ -51,14 +50,18 @@ def binned_trait(letters: int, loci: int) -> np.ndarray:
     return np.searchsorted(np.quantile(trait, np.arange(1, 16) / 16), trait).astype(np.uint8)
 
 
-def run(*command: object) -> tuple[str, float]:
-    """A program's output, and its peak memory in GB."""
-    with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return output, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+def run(*command: object) -> str:
+    return subprocess.run([str(part) for part in command], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def with_peak_memory(*command: object) -> tuple[str, float]:
+    """A program's output, and its peak in GB. A child's count starts from its parent's, so a small one starts it."""
+    launcher = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    output, _, peak = run(sys.executable, "-c", launcher, *command).rstrip().rpartition("\n")
+    return output, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 @functools.cache
@@ -70,5 +73,5 @@ def compiled(name: str) -> Path:
 @functools.cache
 def census_in_c() -> tuple[float, list[int]]:
     program = compiled("census")
-    seconds, (output, _) = timed(lambda: run(program), repeats=1)
+    seconds, output = timed(lambda: run(program), repeats=1)
     return seconds, [int(number) for number in output.split()]

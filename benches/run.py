@@ -14,7 +14,7 @@ def main() -> None:
         for row in importlib.import_module(f"bench_{group}").rows():
             ratio = row.against / row.ours
             costs = " | ".join(f"{float(f'{cost:.3g}'):g} {row.unit}" for cost in (row.ours, row.against))
-            goal = f"{row.goal:.2g}" + ("" if ratio >= row.goal else ", missed")
+            goal = f"{float(f'{row.goal:.2g}'):g}" + ("" if ratio >= row.goal else ", missed")
             print(f"| {row.job} | {row.rival} | {costs} | {float(f'{ratio:.3g}'):g} | {goal} |", flush=True)
 
 

@@ -7,6 +7,9 @@ use crate::error::ensure;
 use crate::lanes::{LANES, Lanes};
 use crate::{Job, Letter, Map, Result, Space, memory};
 
+/// The most operators that a map has.
+const OPERATORS: u32 = 5;
+
 impl LinearGp {
     /// One word of each program's truth table. `inputs` has that word of each input; `registers` is scratch for two sets of them.
     #[inline(always)]
@@ -17,7 +20,9 @@ impl LinearGp {
         inputs: &[Word],
         registers: &mut [Lanes<Word>],
     ) -> Lanes<Word> {
-        let zero = Lanes::splat(0);
+        let (zero, Operator { product, sum, constant }) = (Lanes::splat(0), &self.operators_having);
+        // All three terms in one word, since AVX2 is slow to shift words by different amounts.
+        let having = product | sum << OPERATORS | constant << (2 * OPERATORS);
         // Writing in place would compile to masked stores, which the next load has to wait for.
         let (mut registers, mut next) = registers.split_at_mut(self.registers);
         registers.fill(zero);
@@ -35,14 +40,10 @@ impl LinearGp {
                 simd,
                 #[inline(always)]
                 |lane| {
-                    let (one, operator) = (<S::u16s>::splat(simd, 1), operator.part(simd, lane));
-                    macro_rules! term {
-                        ($term:ident) => {
-                            <S::u16s>::splat(simd, 0)
-                                - ((<S::u16s>::splat(simd, self.operators_having.$term) >> operator) & one)
-                        };
-                    }
-                    Operator { product: term!(product), sum: term!(sum), constant: term!(constant) }
+                    let (zero, terms) =
+                        (<S::u16s>::splat(simd, 0), <S::u16s>::splat(simd, having) >> operator.part(simd, lane));
+                    let [product, sum, constant] = [terms, terms >> OPERATORS, terms >> (2 * OPERATORS)];
+                    Operator { product: zero - (product & 1), sum: zero - (sum & 1), constant: zero - (constant & 1) }
                         .apply(a.part(simd, lane), b.part(simd, lane))
                 },
             );
