@@ -1,6 +1,7 @@
 """Threads and progress for calls into the engine."""
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,9 +24,11 @@ class Progress:
         if time.monotonic() - self._begin < _QUIET_SECONDS:
             return
         if self._bar is None:
-            from tqdm.auto import tqdm
+            from tqdm import tqdm
 
-            self._bar = tqdm(desc=stage, total=total, disable=None, leave=False, bar_format="{l_bar}{bar}| {elapsed}")
+            # None hides the bar unless it goes to a terminal, which a notebook is not.
+            hide = False if "ipykernel" in sys.modules else None
+            self._bar = tqdm(desc=stage, total=total, disable=hide, leave=False, bar_format="{l_bar}{bar}| {elapsed}")
         self._bar.total, self._bar.n = total, done
         self._bar.set_description(stage)
 
