@@ -1,4 +1,4 @@
-"""Exact counts of linear GP. No other tool makes them, so each stands against the time that a user would wait."""
+"""Exact counts of linear GP. There is no baseline, so each stands against a limit on its time."""
 
 from collections.abc import Iterator
 

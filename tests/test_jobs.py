@@ -54,8 +54,9 @@ def sample():
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 def test_workers_do_not_deadlock_after_their_parent_has_worked(method):
-    studied, sampled = study(), sample()
+    components, studied, sampled = count_components(3), study(), sample()
     with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.apply_async(count_components, [3]).get(timeout=30) == components
         assert pool.apply_async(study).get(timeout=60) == studied
         if method == "fork":
             with pytest.raises(ValueError, match="spawn"):

@@ -74,9 +74,9 @@ class Space:
         return positions
 
     def format(self, letters: Letters) -> pl.Series:
-        return self.spell(letters, [self.separator] * (self.loci - 1) + [""])
+        return self.join_letters(letters, [self.separator] * (self.loci - 1) + [""])
 
-    def spell(self, letters: Letters, after: Sequence[str]) -> pl.Series:
+    def join_letters(self, letters: Letters, after: Sequence[str]) -> pl.Series:
         """Genotypes as text, with a piece of `after` behind each letter."""
         pieces = [[letter + end for letter in alphabet] for alphabet, end in zip(self.alphabets, after, strict=True)]
         with jobs.running(1) as job:

@@ -8,7 +8,7 @@ import polars as pl
 
 from gpscape import _core, jobs
 from gpscape._core import InputError
-from gpscape.arrays import Codes, Phenotype
+from gpscape.arrays import Codes, Integers, Phenotype
 from gpscape.maps.tabulation import Tabulation
 from gpscape.space import Space
 
@@ -51,9 +51,8 @@ def united(batches: Iterable[pl.Series]) -> pl.Series:
 
 
 def _distinct(labels: pl.Series) -> pl.Series:
-    if labels.dtype == pl.String:
-        return pl.Series(labels.name, sorted(labels.unique(maintain_order=True).drop_nulls()), pl.String)
-    return pl.Series(labels.name, np.sort(labels.unique(maintain_order=True).drop_nulls().to_numpy()))
+    found = labels.unique(maintain_order=True).drop_nulls()
+    return pl.Series(labels.name, sorted(found) if found.dtype == pl.String else np.sort(found.to_numpy()), found.dtype)
 
 
 class Coder:
@@ -67,7 +66,7 @@ class Coder:
     def add(self, values: Any) -> None:
         labels = as_labels(values)
         distinct, part = _distinct(labels), slice(self.filled, self.filled + len(labels))
-        self._codes[part] = positions(labels, distinct)
+        self._codes[part] = _positions(labels, distinct)
         self._batches.append((part, distinct))
         self.filled = part.stop
 
@@ -82,9 +81,7 @@ class Coder:
             batches = [(part, known.gather(distinct)) for part, distinct in batches]
         phenotypes = united(distinct for _, distinct in batches)
         for part, distinct in batches:
-            # Clipping sends the code for undefined to the last entry.
-            final = np.append(positions(distinct, phenotypes), np.uint32(_core.UNDEFINED))
-            self._codes[part] = final.take(self._codes[part], mode="clip")
+            self._codes[part] = recoded(self._codes[part], distinct, phenotypes)
         return self._codes, phenotypes
 
     def tabulation(self, space: Space, names: Sequence[Phenotype] | None = None) -> Tabulation:
@@ -93,7 +90,12 @@ class Coder:
             return Tabulation(_core.Table(job, space.radices, codes, len(phenotypes)), phenotypes)
 
 
-def positions(labels: pl.Series, distinct: pl.Series) -> Codes:
+def recoded(codes: Integers, own: pl.Series, phenotypes: pl.Series) -> Codes:
+    """Turns places among `own` labels into places among all `phenotypes`. A code past the last is undefined."""
+    return np.append(_positions(own, phenotypes), np.uint32(_core.UNDEFINED)).take(codes, mode="clip")
+
+
+def _positions(labels: pl.Series, distinct: pl.Series) -> Codes:
     """The place of each label among ascending `distinct` ones, which include it."""
     present = labels.drop_nulls()
     if not len(present):

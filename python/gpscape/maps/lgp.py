@@ -92,7 +92,7 @@ class LinearGP(NativeMap):
 
     def format(self, letters: Genotypes) -> pl.Series:
         after = [" = ", " ", " ", "; "] * self.length
-        return self.space.spell(self.letters(letters), [*after[:-1], ""])
+        return self.space.join_letters(self.letters(letters), [*after[:-1], ""])
 
     def truth_table(self, phenotype: Phenotype) -> str:
         """The output column, top to bottom, with the first input most significant."""

@@ -10,7 +10,7 @@ import polars as pl
 from gpscape import _core, jobs
 from gpscape.arrays import Codes
 from gpscape.maps.base import Map, NativeMap
-from gpscape.maps.labels import Coder, as_labels, positions
+from gpscape.maps.labels import Coder, as_labels, recoded
 from gpscape.shards.layout import Layout
 from gpscape.shards.store import Store
 
@@ -51,8 +51,7 @@ class Steps:
         tables = []
         for shard in shards:
             local = labels_of(self.store, shard).cast(self.phenotypes.dtype)
-            codes = np.append(positions(local, self.phenotypes), np.uint32(_core.UNDEFINED))
-            codes = codes[self.store.read("labels", shard, "genotypes")["code"]]
+            codes = recoded(self.store.read("labels", shard, "genotypes")["code"], local, self.phenotypes)
             tables.append(_core.Table(job, self.map.space.radices, codes, len(self.phenotypes), self.layout.fixed))
         return tables
 
