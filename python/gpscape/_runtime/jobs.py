@@ -14,6 +14,11 @@ _MAX_THREADS = 4096
 _QUIET_SECONDS = 0.5
 
 
+def _is_watched() -> bool:
+    is_terminal = hasattr(sys.stderr, "isatty") and sys.stderr.isatty()
+    return is_terminal or "ipykernel" in sys.modules
+
+
 class Progress:
     """A bar that appears once a job has taken a while, in a terminal or a notebook but not in a pipe."""
 
@@ -25,11 +30,11 @@ class Progress:
         if time.monotonic() - self._begin < _QUIET_SECONDS:
             return
         if self._bar is None:
+            if not _is_watched():
+                return
             from tqdm import tqdm
 
-            # None hides the bar unless it goes to a terminal, which a notebook is not.
-            hide = False if "ipykernel" in sys.modules else None
-            self._bar = tqdm(desc=stage, total=total, disable=hide, leave=False, bar_format="{l_bar}{bar}| {elapsed}")
+            self._bar = tqdm(desc=stage, total=total, leave=False, bar_format="{l_bar}{bar}| {elapsed}")
         self._bar.total, self._bar.n = total, done
         self._bar.set_description(stage)
 
@@ -38,10 +43,13 @@ class Progress:
             self._bar.close()
 
 
+def checked_threads(threads: int | None) -> int | None:
+    return None if threads is None else checks.whole("threads", threads, 1, _MAX_THREADS)
+
+
 @contextmanager
 def running(threads: int | None, *, quiet: bool = False) -> Iterator[_core.Job]:
-    if threads is not None:
-        threads = checks.whole("threads", threads, 1, _MAX_THREADS)
+    threads = checked_threads(threads)
     progress = Progress()
     try:
         yield _core.Job(threads, os.environ.get("GPSCAPE_SIMD"), (lambda *_: None) if quiet else progress)

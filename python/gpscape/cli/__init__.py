@@ -1,5 +1,6 @@
 """The `gpscape` command. Commands reach the library through `gp`, which loads each part on first use."""
 
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,8 @@ import gpscape as gp
 from gpscape._runtime.printable import printable
 from gpscape.cli import census, reproduce, simulate, topology, ulimit
 from gpscape.cli.maps import landscape_command, map_command
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -52,6 +55,8 @@ def _flush_summary() -> None:
 
 
 def main() -> None:
+    # Loading the libraries makes many objects and no garbage, and by default the collector would go over them often.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -59,6 +64,8 @@ def main() -> None:
             app(prog_name="gpscape")
         finally:
             _flush_summary()
+            # That spares the collections at exit.
+            gc.freeze()
     except (gp.InputError, OSError) as error:
         sys.exit(f"gpscape: {printable(error)}")
     except MemoryError:

@@ -4,6 +4,7 @@ No portable call swaps two folders. So the finished files move into the old fold
 them the atlas, and then take their places one by one. A reader looks in `.next` first.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from gpscape._core import InputError
-from gpscape._runtime import scratch
+from gpscape._runtime import checks, scratch
 
 _FORMAT = "gpscape-atlas"
 _MANIFEST = "manifest.json"
@@ -41,12 +42,15 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def checked_file(folder: Path, manifest: dict[str, Any], name: str) -> Path:
-    """Where a file of the atlas is, if it is as it was saved."""
+def checked_bytes(folder: Path, manifest: dict[str, Any], name: str) -> bytes:
+    """What a file of the atlas holds, if it is as it was saved."""
     file = _current(folder, name)
-    if not file.is_file() or scratch.digest(file) != manifest.get("files", {}).get(name):
-        raise InputError(f"{file} is missing, cut short or changed; copy or save the atlas again")
-    return file
+    if file.is_file():
+        checks.fits_in_memory(f"loading {file}", file.stat().st_size, "allow the job more memory")
+        content = file.read_bytes()
+        if hashlib.sha256(content).hexdigest() == manifest.get("files", {}).get(name):
+            return content
+    raise InputError(f"{file} is missing, cut short or changed; copy or save the atlas again")
 
 
 def _listed(manifest_file: Path) -> set[str]:

@@ -1,7 +1,8 @@
 """Saved atlases: Parquet files with a JSON manifest. docs/formats.md describes the format."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import count, takewhile
 from os import PathLike
 from pathlib import Path
@@ -13,13 +14,14 @@ import polars as pl
 from gpscape import _core
 from gpscape._core import InputError
 from gpscape._runtime import checks, jobs
-from gpscape._runtime.arrays import Codes, Letters
+from gpscape._runtime.arrays import Codes, Integers, Letters, without
+from gpscape._runtime.deferred import Deferred
 from gpscape._runtime.paths import user_path
 from gpscape.io import atlas_folder
 from gpscape.maps import saved
 from gpscape.maps.base import Map
 from gpscape.maps.table import TableMap
-from gpscape.maps.tabulation import Tabulation
+from gpscape.maps.tabulation import Tabulation, table_of
 from gpscape.spaces.rules import MutationRules
 from gpscape.spaces.space import Space
 
@@ -37,7 +39,9 @@ class Contents(NamedTuple):
 
     map: Map
     tabulation: Tabulation
-    tables: dict[str, pl.DataFrame]
+    phenotypes: pl.DataFrame
+    tables: Mapping[str, Callable[[], pl.DataFrame]]
+    """What gives each of the other `TABLES`."""
     provenance: dict[str, Any]
 
 
@@ -59,7 +63,7 @@ def _is_saved_as_rows(contents: Contents) -> bool:
 def _genotype_parts(contents: Contents) -> Iterator[pl.DataFrame]:
     tabulation = contents.tabulation
     if _is_saved_as_rows(contents):
-        rows = int(contents.tables["phenotypes"]["size"].to_numpy().sum())
+        rows = int(contents.phenotypes["size"].to_numpy().sum())
         needed = rows * (4 * tabulation.space.loci + 20) + 13 * tabulation.table.size
         checks.fits_in_memory(f"saving {rows:,} rows", needed, _REMEDY)
         letters, codes = tabulation.rows()
@@ -89,11 +93,12 @@ def save(path: str | PathLike[str], contents: Contents) -> None:
     if space.rules.in_force:
         about["mutation_rules"] = space.rules.parameters
     with atlas_folder.writing(user_path(path).resolve(), about) as drafts:
-        tables = dict(contents.tables)
+        phenotypes = contents.phenotypes
         if isinstance(contents.map, TableMap) and contents.map.levels is not None:
-            tables["phenotypes"] = tables["phenotypes"].with_columns(fitness=contents.map.levels)
-        for name, table in tables.items():
-            _write(table, drafts / f"{name}.parquet")
+            phenotypes = phenotypes.with_columns(fitness=contents.map.levels)
+        _write(phenotypes, drafts / "phenotypes.parquet")
+        for name, table in contents.tables.items():
+            _write(table(), drafts / f"{name}.parquet")
         for part, genotypes in enumerate(_genotype_parts(contents)):
             _write(genotypes, drafts / _genotypes_file(part))
 
@@ -109,37 +114,38 @@ def _read(table: pl.LazyFrame, more_bytes_each: int = 0) -> pl.DataFrame:
     return table.collect()
 
 
-def _codes(genotypes: pl.DataFrame) -> Codes:
-    return genotypes["code"].cast(pl.UInt32).fill_null(_core.UNDEFINED).to_numpy()
-
-
-def _code_batches(parts: list[pl.LazyFrame]) -> Iterator[Codes]:
+def _code_batches(parts: list[pl.LazyFrame], undefined: int) -> Iterator[Integers]:
+    narrow = pl.Series(np.empty(0, np.min_scalar_type(undefined))).dtype
     for part in parts:
         for start in range(0, _rows(part), _GENOTYPES_READ_AT_ONCE):
             checks.fits_in_memory("loading this atlas", _BYTES_OF_A_CELL * _GENOTYPES_READ_AT_ONCE, _REMEDY)
-            yield _codes(part.slice(start, _GENOTYPES_READ_AT_ONCE).collect())
+            codes = part.slice(start, _GENOTYPES_READ_AT_ONCE).collect()["code"]
+            yield codes.cast(narrow).fill_null(undefined).to_numpy()
+
+
+def _whole_table(space: Space, parts: list[pl.LazyFrame], count: int, threads: int | None) -> _core.Table:
+    checks.fits_in_memory(f"loading {checks.amount(space.size)} genotypes", space.size * 5 // 2, _REMEDY)
+    return table_of(space, _code_batches(parts, count), count, threads)
 
 
 def _letters_and_codes(part: pl.LazyFrame, space: Space) -> tuple[Letters, Codes]:
     rows = _read(part, 6 * space.loci)
-    return np.ascontiguousarray(rows["letters"].to_numpy()), _codes(rows)
+    return np.ascontiguousarray(rows["letters"].to_numpy()), rows["code"].cast(pl.UInt32).to_numpy()
 
 
-def _tabulation(job: _core.Job, space: Space, parts: list[pl.LazyFrame], names: pl.Series) -> Tabulation:
+def _tabulation(space: Space, parts: list[pl.LazyFrame], names: pl.Series, threads: int | None) -> Tabulation:
     if "letters" in parts[0].collect_schema():
         return Tabulation.of_rows(space, *_letters_and_codes(parts[0], space), names)[0]
-    checks.fits_in_memory(f"loading {checks.amount(space.size)} genotypes", space.size * 5 // 2, _REMEDY)
-    return Tabulation(_core.Table.from_batches(job, space.engine, _code_batches(parts), len(names)), names, space)
+    return Tabulation(Deferred(partial(_whole_table, space, parts, len(names), threads)), names, space)
 
 
-def _map(job: _core.Job, manifest: dict[str, Any], scan: Callable[[str], pl.LazyFrame]) -> tuple[Map, Tabulation]:
+def _map(
+    manifest: dict[str, Any], phenotypes: pl.DataFrame, parts: list[pl.LazyFrame], threads: int | None
+) -> tuple[Map, Tabulation]:
     rules = MutationRules.from_parameters(manifest["mutation_rules"]) if "mutation_rules" in manifest else None
     space = Space(manifest["alphabets"], rules=rules)
     about = manifest.get("map") or saved.described_by(manifest["provenance"]["map"])
-    phenotypes = _read(scan("phenotypes.parquet"))
     names = phenotypes["phenotype"]
-    later_files = takewhile(manifest["files"].__contains__, map(_genotypes_file, count(1)))
-    parts = [scan(file) for file in (_genotypes_file(0), *later_files)]
 
     restored: Map
     if about["kind"] == "TableMap":
@@ -148,13 +154,14 @@ def _map(job: _core.Job, manifest: dict[str, Any], scan: Callable[[str], pl.Lazy
         restored.description = about["parameters"]
         tabulation = restored.tabulation
     else:
-        tabulation = _tabulation(job, space, parts, names)
+        tabulation = _tabulation(space, parts, names, threads)
         restored = saved.from_labels(about, space, tabulation)
     saved.restore(restored, about, names)
     return restored, tabulation
 
 
 def read(path: str | PathLike[str], threads: int | None) -> Contents:
+    threads = jobs.checked_threads(threads)
     folder = user_path(path)
     manifest = atlas_folder.read_manifest(folder)
     if (version := manifest["version"]) > _NEWEST_VERSION:
@@ -163,10 +170,12 @@ def read(path: str | PathLike[str], threads: int | None) -> Contents:
         raise InputError(f"the manifest of {folder} has no {min(missing)!r}; copy or save the atlas again")
 
     def scan(name: str) -> pl.LazyFrame:
-        file = atlas_folder.checked_file(folder, manifest, name)
-        return pl.scan_parquet(file.absolute(), glob=False, hive_partitioning=False)
+        # The packed bytes are kept, so that it does not matter what becomes of the folder.
+        return pl.scan_parquet(atlas_folder.checked_bytes(folder, manifest, name))
 
-    with jobs.running(threads) as job:
-        map, tabulation = _map(job, manifest, scan)
-    tables = {name: _read(scan(f"{name}.parquet")) for name in TABLES}
-    return Contents(map, tabulation, tables, manifest["provenance"])
+    phenotypes = _read(scan("phenotypes.parquet"))
+    later_files = takewhile(manifest["files"].__contains__, map(_genotypes_file, count(1)))
+    parts = [scan(file) for file in (_genotypes_file(0), *later_files)]
+    restored, tabulation = _map(manifest, phenotypes, parts, threads)
+    tables = {name: Deferred(partial(_read, scan(f"{name}.parquet"))) for name in TABLES}
+    return Contents(restored, tabulation, without(phenotypes, "fitness"), tables, manifest["provenance"])

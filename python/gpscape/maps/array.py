@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from gpscape import _core
 from gpscape._core import InputError
-from gpscape._runtime import checks
+from gpscape._runtime import checks, jobs
 from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Letters, Phenotype, null_where
 from gpscape.maps.base import Map
 from gpscape.maps.evaluator import Evaluator
-from gpscape.maps.labels import Coder, ranked
+from gpscape.maps.labels import Coder, are_plain_integers, ranked
 from gpscape.maps.tabulated import TabulatedMap
 from gpscape.maps.tabulation import Tabulation
 from gpscape.maps.values import NotLabelledError, as_fitness
@@ -64,16 +64,20 @@ class ArrayMap(TabulatedMap):
             raise InputError(f"the space has {checks.amount(size)} sequences, and there are {len(flat):,} labels")
         self._check_fits(6)
         batches = [flat[start : start + _BATCH] for start in range(0, size, _BATCH)]
-        coder = Coder(size)
-        try:
-            for batch in batches:
-                coder.add(batch)
-        except NotLabelledError:
-            if names is not None:
-                raise InputError("with names, labels must be whole positions, not floats; or leave names out") from None
-            self.tabulation = ranked(space, batches)
-        else:
-            self.tabulation = coder.tabulation(space, names)
+        with jobs.running(None) as job:
+            coder = Coder(job)
+            try:
+                # Other labels are converted first, which takes memory.
+                for batch in [flat] if are_plain_integers(flat) else batches:
+                    coder.add(batch)
+            except NotLabelledError:
+                if names is not None:
+                    raise InputError(
+                        "with names, labels must be whole positions, not floats; or leave names out"
+                    ) from None
+                self.tabulation = ranked(space, batches)
+            else:
+                self.tabulation = coder.tabulation(space, names)
 
     def gives_fitness(self, *, integers_count: bool = False) -> bool:
         if self.tabulation.levels is not None:

@@ -342,12 +342,12 @@ class Map(ABC):
         >>> gp.RoyalRoad(blocks=2, block_length=2).evaluate("1101")
         1
         """
-        # Finding out how many cores there are can take longer than one genotype does.
-        if threads is None and isinstance(genotypes, str):
-            threads = 1
+        if isinstance(genotypes, str):
+            # Finding out how many cores there are can take longer than one genotype does.
+            with jobs.running(1 if threads is None else threads) as job:
+                return self.classify_one(job, np.array([self.parse(genotypes)], np.uint16))
         with jobs.running(threads) as job:
-            phenotypes = self.classify(job, self._letters_to_classify(genotypes)).alias("phenotype")
-        return phenotypes[0] if isinstance(genotypes, str) else phenotypes
+            return self.classify(job, self._letters_to_classify(genotypes)).alias("phenotype")
 
     def neighbours(self, genotype: str) -> list[str]:
         """The distinct other genotypes that one mutation reaches.
@@ -383,6 +383,11 @@ class Map(ABC):
                 raise strands_differ(self.space, letters[row], labels[row], others[row])
         return labels
 
+    def classify_one(self, job: _core.Job, letters: Letters) -> Phenotype | None:
+        """Internal: as `classify`, for one row. A map may spare it the series, which can cost more than the answer."""
+        phenotype: Phenotype | None = self.classify(job, letters)[0]
+        return phenotype
+
     def label_batches(self, job: _core.Job, prefix: tuple[int, ...]) -> Iterator[Any]:
         """Internal: the labels of the genotypes that start with `prefix`, in order."""
         letters = None
@@ -398,12 +403,10 @@ class Map(ABC):
 
         A code past the last phenotype is undefined.
         """
-        coder = Coder(prod(self.space.radices[len(prefix) :]))
+        coder = Coder(job)
         for labels in self.label_batches(job, prefix):
             coder.add(labels)
-        codes, phenotypes = coder.finish()
-        undefined = len(phenotypes)
-        return np.minimum(codes, undefined).astype(np.min_scalar_type(undefined)), phenotypes
+        return coder.finish()
 
     def tabulate(self, job: _core.Job) -> Tabulation:
         """Internal: the phenotype of every genotype."""
@@ -415,7 +418,7 @@ class Map(ABC):
                 raise NotLabelledError from None
             raise
         size = self.space.plain.size
-        coder = Coder(size)
+        coder = Coder(job)
         with closing(jobs.Progress()) as progress:
             for labels in self.label_batches(job, ()):
                 coder.add(labels)

@@ -15,57 +15,109 @@ from gpscape.maps.tabulation import Tabulation
 from gpscape.maps.values import RULE, as_fitness, as_labels
 from gpscape.spaces.space import Space
 
-_LOOKUP_SPAN = 1 << 22
+_SAMPLED_LABELS = 1 << 12
 _BYTES_TO_RANK = 64
+
+
+def _joined(batches: Iterable[pl.Series]) -> pl.Series:
+    filled = [labels for labels in batches if len(labels)] or [as_labels([])]
+    if len({labels.dtype for labels in filled}) > 1:
+        raise InputError(f"{RULE}; these are int and str")
+    return pl.concat(filled)
 
 
 def united(batches: Iterable[pl.Series]) -> pl.Series:
     """The labels that occur in any batch, in ascending order."""
-    filled = [labels for labels in batches if len(labels)] or [as_labels([])]
-    if len({labels.dtype for labels in filled}) > 1:
-        raise InputError(f"{RULE}; these are int and str")
-    return _distinct(pl.concat(filled))
+    with jobs.running(None) as job:
+        return _coded(job, _joined(batches))[1]
 
 
-def _distinct(labels: pl.Series) -> pl.Series:
-    found = labels.unique(maintain_order=True).drop_nulls()
-    return pl.Series(labels.name, sorted(found) if found.dtype == pl.String else np.sort(found.to_numpy()), found.dtype)
+def are_plain_integers(values: Any) -> bool:
+    """Whether the engine can read these labels where they lie."""
+    return type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "iub"
+
+
+def _coded_integers(job: _core.Job, labels: Integers) -> tuple[Integers, pl.Series]:
+    native = np.dtype(np.uint8) if labels.dtype == bool else labels.dtype.newbyteorder("=")
+    codes, distinct = _core.number_integers(job, np.require(labels, native, ["C", "A"]))
+    return codes, as_labels(distinct)
+
+
+def _distinct_texts(labels: pl.Series) -> pl.Series:
+    return pl.Series(labels.name, sorted(labels.unique(maintain_order=True)), pl.String)
+
+
+def _coded_texts(labels: pl.Series) -> tuple[Integers, pl.Series]:
+    # Most maps have few phenotypes, all of which a sample shows. That spares a pass to find them.
+    if len(labels) > 8 * _SAMPLED_LABELS:
+        sample = labels.gather(np.random.default_rng(0).integers(len(labels), size=_SAMPLED_LABELS))
+        distinct = _distinct_texts(sample)
+        if len(distinct) < _SAMPLED_LABELS // 32:
+            codes = labels.cast(pl.Enum(distinct), strict=False).to_physical()
+            if not codes.has_nulls():
+                return codes.to_numpy(), distinct
+    distinct = _distinct_texts(labels)
+    return _positions(labels, distinct), distinct
+
+
+def _coded(job: _core.Job, values: Any) -> tuple[Integers, pl.Series]:
+    """The place of each label among the distinct ones, and those in ascending order. Undefined follows the last."""
+    if are_plain_integers(values):
+        return _coded_integers(job, values)
+    labels = as_labels(values)
+    present = labels.drop_nulls()
+    found, distinct = _coded_texts(present) if labels.dtype == pl.String else _coded_integers(job, present.to_numpy())
+    if not labels.has_nulls():
+        return found, distinct
+    codes = np.full(len(labels), len(distinct), np.min_scalar_type(len(distinct)))
+    codes[labels.is_not_null().to_numpy()] = found
+    return codes, distinct
 
 
 class Coder:
-    """Gathers the labels of a whole map in batches, at four bytes a genotype."""
+    """Gathers the labels of a whole map in batches, each with narrow codes of its own."""
 
-    def __init__(self, size: int) -> None:
-        self._codes: Codes = np.empty(size, np.uint32)
-        self._batches: list[tuple[slice, pl.Series]] = []
+    def __init__(self, job: _core.Job) -> None:
+        self._job = job
+        self._codes: list[Integers] = []
+        self._distinct: list[pl.Series] = []
         self.filled = 0
 
     def add(self, values: Any) -> None:
-        labels = as_labels(values)
-        distinct, part = _distinct(labels), slice(self.filled, self.filled + len(labels))
-        self._codes[part] = _positions(labels, distinct)
-        self._batches.append((part, distinct))
-        self.filled = part.stop
+        codes, distinct = _coded(self._job, values)
+        self._codes.append(codes)
+        self._distinct.append(distinct)
+        self.filled += len(codes)
 
-    def finish(self, names: Sequence[Phenotype] | None = None) -> tuple[Codes, pl.Series]:
-        """The code of each label, and the phenotypes in ascending order."""
-        batches = [(part, distinct) for part, distinct in self._batches if len(distinct)]
-        if names is not None:
+    def _translations(self, names: Sequence[Phenotype] | None) -> tuple[list[Codes], pl.Series]:
+        """For each batch, the places of its own labels among all phenotypes; and those, in ascending order."""
+        of_batches = self._distinct
+        if names is None and len(of_batches) == 1:
+            return [np.arange(len(of_batches[0]), dtype=np.uint32)], of_batches[0]
+        labels = _joined(of_batches)
+        if names is not None and len(labels):
             known = as_labels(names)
-            for _, distinct in batches:
-                if distinct.dtype != pl.Int64 or not distinct.is_between(0, len(known) - 1).all() or known.has_nulls():
-                    raise InputError(f"with names, labels must be positions from 0 to {len(known) - 1}")
-            batches = [(part, known.gather(distinct)) for part, distinct in batches]
-        phenotypes = united(distinct for _, distinct in batches)
-        for part, distinct in batches:
-            if not distinct.equals(phenotypes):
-                self._codes[part] = recoded(self._codes[part], distinct, phenotypes)
-        return self._codes, phenotypes
+            if labels.dtype != pl.Int64 or not labels.is_between(0, len(known) - 1).all() or known.has_nulls():
+                raise InputError(f"with names, labels must be positions from 0 to {len(known) - 1}")
+            labels = known.gather(labels)
+        places, phenotypes = _coded(self._job, labels)
+        ends = np.cumsum([len(distinct) for distinct in of_batches])
+        return np.split(places.astype(np.uint32), ends[:-1]), phenotypes
+
+    def finish(self) -> tuple[Integers, pl.Series]:
+        """The narrow code of each label, and the phenotypes in ascending order. Undefined follows the last."""
+        translations, phenotypes = self._translations(None)
+        if len(translations) == 1:
+            return self._codes[0], phenotypes
+        undefined = len(phenotypes)
+        narrow = np.min_scalar_type(undefined)
+        batches = zip(self._codes, translations, strict=True)
+        return np.concatenate([np.append(new, undefined).astype(narrow)[codes] for codes, new in batches]), phenotypes
 
     def tabulation(self, space: Space, names: Sequence[Phenotype] | None = None) -> Tabulation:
-        codes, phenotypes = self.finish(names)
-        with jobs.running(None) as job:
-            table = _core.Table(job, space.plain.engine, codes, len(phenotypes))
+        translations, phenotypes = self._translations(names)
+        batches = zip(self._codes, translations, strict=True)
+        table = _core.Table.from_batches(self._job, space.plain.engine, batches, len(phenotypes))
         return Tabulation(table, phenotypes, space.plain).under(space)
 
 
@@ -90,26 +142,18 @@ def ranked(space: Space, batches: Iterable[Any]) -> Tabulation:
     return Tabulation(table, None, space.plain, levels).under(space)
 
 
-def recoded(codes: Integers, own: pl.Series, phenotypes: pl.Series) -> Codes:
-    """Turns places among `own` labels into places among all `phenotypes`. A code past the last is undefined."""
-    return np.append(_positions(own, phenotypes), np.uint32(_core.UNDEFINED)).take(codes, mode="clip")
+def places_among(labels: pl.Series, phenotypes: pl.Series) -> Codes:
+    """The place of each label among `phenotypes`, which include it."""
+    return _positions(labels, phenotypes).astype(np.uint32, copy=False)
 
 
-def _positions(labels: pl.Series, distinct: pl.Series) -> Codes:
-    """The place of each label among ascending `distinct` ones, which include it."""
-    present = labels.drop_nulls()
-    if not len(present):
-        found = np.empty(0, np.uint32)
-    elif labels.dtype == pl.String:
-        found = present.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    elif (span := distinct[-1] - distinct[0]) < _LOOKUP_SPAN:
-        lookup = np.empty(span + 1, np.uint32)
-        lookup[distinct.to_numpy() - distinct[0]] = np.arange(len(distinct))
-        found = lookup.take(present.to_numpy() - distinct[0])
-    else:
-        found = np.searchsorted(distinct.to_numpy(), present.to_numpy()).astype(np.uint32)
-    if not labels.has_nulls():
-        return found.astype(np.uint32, copy=False)
-    codes = np.full(len(labels), _core.UNDEFINED, np.uint32)
-    codes[labels.is_not_null().to_numpy()] = found
-    return codes
+def _positions(labels: pl.Series, distinct: pl.Series) -> Integers:
+    """The place of each label among `distinct` ones, which include it. Integers must be in ascending order."""
+    if not len(labels):
+        return np.empty(0, np.uint8)
+    if labels.dtype == pl.String:
+        return labels.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    # Searching for each of many labels would take far longer than numbering them does.
+    with jobs.running(None) as job:
+        codes, own = _coded_integers(job, labels.to_numpy())
+    return np.searchsorted(distinct.to_numpy(), own.to_numpy()).astype(np.uint32)[codes]

@@ -107,6 +107,10 @@ class ModelMap(_RustMap[_core.Model]):
         with_undefined = pl.Series("phenotype", [*names, None], pl.String)
         return with_undefined.gather(np.minimum(codes.astype(np.uint32), undefined))
 
+    def classify_one(self, job: _core.Job, letters: Letters) -> str | None:
+        _, names = self._engine.label(job, letters)
+        return names[0] if names else None
+
     def label_shard(self, job: _core.Job, prefix: tuple[int, ...]) -> tuple[Integers, pl.Series]:
         codes, names = self._engine.tabulate(job, prefix)
         return codes, _series(names)

@@ -6,7 +6,7 @@ import polars as pl
 
 from gpscape import _core
 from gpscape._core import InputError
-from gpscape._runtime.arrays import Letters, null_where
+from gpscape._runtime.arrays import Letters, Phenotype, null_where
 from gpscape.maps.base import EngineMap
 from gpscape.maps.evaluator import Evaluator
 from gpscape.maps.tabulation import Tabulation
@@ -30,6 +30,13 @@ class TabulatedMap(EngineMap):
         self.check_single()
         codes = self.tabulation.table.classify(job, letters)
         return self.tabulation.phenotypes.gather(null_where(codes, _core.UNDEFINED))
+
+    def classify_one(self, job: _core.Job, letters: Letters) -> Phenotype | None:
+        if self.tabulation.levels is not None:
+            return super().classify_one(job, letters)
+        self.check_single()
+        (code,) = self.tabulation.table.classify(job, letters).tolist()
+        return None if code == _core.UNDEFINED else self.tabulation.phenotypes[code]
 
     def evaluator(self, tabulation: Tabulation | None) -> Evaluator:
         self.check_single()

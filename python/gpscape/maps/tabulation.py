@@ -1,6 +1,6 @@
 """A map written out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -28,12 +28,17 @@ def strands_differ(space: Space, genotype: Letters, one: object, other: object) 
 class Tabulation:
     """The code of each genotype, and the phenotypes that occur in the order of their codes."""
 
-    table: _core.Table
+    source: _core.Table | Callable[[], _core.Table]
+    """The table, or what makes it when it is first needed."""
     names: pl.Series | None
     """None where the phenotypes are the digits of the `levels`."""
     space: Space
     levels: Floats | None = None
     """For a landscape: the distinct values in ascending order, so that a code is the rank of a fitness."""
+
+    @cached_property
+    def table(self) -> _core.Table:
+        return self.source() if callable(self.source) else self.source
 
     @cached_property
     def phenotypes(self) -> pl.Series:
@@ -77,11 +82,7 @@ class Tabulation:
             if relisted.table.overlaps and not self.table.overlaps:
                 raise _first_conflict(relisted)
             return relisted
-        size = self.table.size
-        batches = (self.table.codes_between(start, min(start + _BATCH, size)) for start in range(0, size, _BATCH))
-        with jobs.running(None) as job:
-            table = _core.Table.from_batches(job, space.engine, batches, self.code_count)
-        return replace(self, table=table, space=space)
+        return replace(self, source=table_of(space, self.compact_batches(_BATCH), self.code_count), space=space)
 
     def compact_batches(self, size: int) -> Iterator[Integers]:
         """The codes of `size` genotypes at a time, in the narrowest type. Undefined follows the last code."""
@@ -104,6 +105,13 @@ class Tabulation:
         return _restored, (self.space, letters, self.compact_codes(), self.names, self.levels)
 
 
+def table_of(space: Space, batches: Iterable[Integers], count: int, threads: int | None = None) -> _core.Table:
+    """The table of one run of genotypes after another. A code of `count` or more is undefined."""
+    unchanged = np.arange(count, dtype=np.uint32)
+    with jobs.running(threads) as job:
+        return _core.Table.from_batches(job, space.engine, ((codes, unchanged) for codes in batches), count)
+
+
 def _code_count(names: pl.Series | None, levels: Floats | None) -> int:
     if levels is not None:
         return len(levels)
@@ -120,9 +128,6 @@ def _restored(
     space: Space, letters: Letters | None, compact: Integers, names: pl.Series | None, levels: Floats | None = None
 ) -> Tabulation:
     count = _code_count(names, levels)
-    full_code = np.append(np.arange(count, dtype=np.uint32), np.uint32(_core.UNDEFINED))
-    if letters is not None:
-        return Tabulation.of_rows(space, letters, full_code[compact], names, levels)[0]
-    batches = (full_code[compact[start : start + _BATCH]] for start in range(0, len(compact), _BATCH))
-    with jobs.running(None) as job:
-        return Tabulation(_core.Table.from_batches(job, space.engine, batches, count), names, space, levels)
+    if letters is None:
+        return Tabulation(table_of(space, [compact], count), names, space, levels)
+    return Tabulation.of_rows(space, letters, compact.astype(np.uint32), names, levels)[0]

@@ -40,6 +40,8 @@ def as_values(values: Any) -> pl.Series:
         return pl.Series("phenotype", _finite(values), nan_to_null=True)
     try:
         labels = pl.Series("phenotype", values)
+        if labels.dtype == pl.Int64:
+            return labels
         if labels.dtype.is_integer() or labels.dtype == pl.Boolean:
             return labels.cast(pl.Int64)
     except (pl.exceptions.InvalidOperationError, OverflowError, TypeError):

@@ -1,5 +1,6 @@
 """The census of a map, and the atlas that holds it."""
 
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -14,6 +15,7 @@ from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Integers, Phenotype
 from gpscape.maps.array import as_map
 from gpscape.maps.base import Map
+from gpscape.maps.table import TableMap
 from gpscape.maps.tabulation import Tabulation
 from gpscape.structure.enumeration import Enumeration
 
@@ -49,13 +51,10 @@ class Atlas(Enumeration):
         self.engine = found
         self.threads = threads
         links = found.transitions
-        # The engine lists the transitions row by row, with a row for each source.
-        links_of_source = np.diff(_signed(links["row_starts"]))
-        sources = np.repeat(np.arange(len(tabulation.phenotypes), dtype=np.uint32), links_of_source)
         super().__init__(
             map,
             tabulation.phenotypes,
-            {"sources": sources, "targets": links["targets"], "mutations": _signed(links["mutations"])},
+            {"row_starts": _signed(links["row_starts"]), "targets": links["targets"], "mutations": _signed(links["mutations"])},
             {name: _signed(column) for name, column in found.distributions.items()},
             {name: _signed(column) for name, column in found.components.items()},
         )
@@ -146,19 +145,20 @@ class Atlas(Enumeration):
         # Only here, since a census that is not saved would wait for the import.
         from gpscape.io import storage
 
-        tables = {name: getattr(self, name) for name in ("phenotypes", *storage.TABLES)}
-        storage.save(path, storage.Contents(self.map, self.tabulation, tables, self.provenance))
+        tables = {name: partial(getattr, self, name) for name in storage.TABLES}
+        storage.save(path, storage.Contents(self.map, self.tabulation, self.phenotypes, tables, self.provenance))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return census_of, (self.map, self.tabulation, self.threads)
 
     def _overlaps(self) -> bool:
-        return self.tabulation.table.overlaps
+        return isinstance(self.map, TableMap) and self.tabulation.table.overlaps
 
 
 def census_of(map: Map, tabulation: Tabulation, threads: int | None) -> Atlas:
+    table = tabulation.table
     with jobs.running(threads) as job:
-        return Atlas(map, tabulation, _core.Census(job, tabulation.table), threads)
+        return Atlas(map, tabulation, _core.Census(job, table), threads)
 
 
 @checked

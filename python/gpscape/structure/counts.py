@@ -88,7 +88,7 @@ class Counts(Survey):
             return _network_by_census(self.map, self.threads)
         with jobs.running(self.threads) as job:
             transitions = self._counted.transitions(job)
-        return Network(self._counted.phenotypes, self._counted.sizes, *transitions)
+        return Network.of_links(self._counted.phenotypes, self._counted.sizes, *transitions)
 
     def _phenotype_table(self) -> pl.DataFrame:
         if self.has_measures:

@@ -13,7 +13,8 @@ from gpscape.maps.base import Map
 from gpscape.structure.network import Network, ratio, share_of_others, sum_by
 from gpscape.structure.survey import Survey
 
-_DISTRIBUTED = {"neutral": "neutral_neighbours", "adjacent": "adjacent_phenotypes"}
+PUBLIC_NAMES = {"neutral": "neutral_neighbours", "adjacent": "adjacent_phenotypes"}
+"""What the table of distributions calls the engine's columns."""
 
 
 class Enumeration(Survey):
@@ -49,7 +50,7 @@ class Enumeration(Survey):
     def mean_robustness(self) -> Floats:
         """For each phenotype, the mean over its genotypes of the share of their neighbours that have it too."""
         if not self.map.space.degree_varies:
-            return super().mean_robustness
+            return ratio(self._sum_over_genotypes(self._distributions["neutral"]), self.mutations_of_phenotypes)
         shares = ratio(self._distributions["neutral"], self._distributions["neighbours"])
         return ratio(self._sum_over_genotypes(shares), self.network.sizes)
 
@@ -93,7 +94,7 @@ class Enumeration(Survey):
     @cached_property
     def distributions(self) -> pl.DataFrame:
         """How many genotypes have each combination of phenotype, neighbour counts and coreness."""
-        columns = {_DISTRIBUTED.get(name, name): column for name, column in self._distributions.items()}
+        columns = {PUBLIC_NAMES.get(name, name): column for name, column in self._distributions.items()}
         return pl.DataFrame({**columns, "phenotype": self.network.names.gather(columns["phenotype"])})
 
     def distribution(self, phenotype: Phenotype) -> pl.DataFrame:
@@ -135,14 +136,15 @@ class Enumeration(Survey):
         return []
 
     def _summary(self) -> Summary:
-        space, defined = self.map.space, int(self.network.sizes.sum())
+        space, table = self.map.space, self.phenotypes
+        defined = int(table["size"].sum())
         undefined = f" ({defined:,} defined)" if defined < space.size and not self._overlaps() else ""
-        components = f", {len(self._components['size']):,} components" if self._components else ""
+        components = f", {table['components'].sum():,} components" if "components" in table.columns else ""
         neighbours = f"{'up to ' if space.degree_varies else ''}{space.mutations:,} neighbours"
         rules = [f"Mutation rules: {', '.join(space.rules.in_force)}"] if space.rules.in_force else []
         text = (
             f"{checks.amount(space.size)} genotypes{undefined} with {neighbours} each, "
-            f"{len(self.network):,} phenotypes{components}"
+            f"{table.height:,} phenotypes{components}"
         )
         lines = [f"Census of {self.map!r}", *self.map.remarks(), *rules, text, *self._notes()]
-        return Summary("\n".join(lines), without(self.phenotypes, "largest_component", "mean_evolvability"), "size")
+        return Summary("\n".join(lines), without(table, "largest_component", "mean_evolvability"), "size")

@@ -6,12 +6,14 @@ Equations are those of Hu, Payne, Banzhaf and Moore (2012).
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from gpscape._runtime import checks, display
+from gpscape import _core
+from gpscape._runtime import checks, display, jobs
 from gpscape._runtime.arrays import Flags, Floats, Integers, Phenotype
 
 
@@ -25,7 +27,7 @@ def ratio(numerators: Integers, denominators: Integers | int) -> Floats:
     if isinstance(denominators, int) and denominators >= 2**1023:
         # Python's integers can be divided by a number that no float holds.
         numerators = numerators.astype(object)
-    zero_as_one = denominators + (denominators == 0)
+    zero_as_one = denominators if np.all(denominators) else denominators + (denominators == 0)
     return np.asarray(numerators / zero_as_one, np.float64)
 
 
@@ -61,18 +63,39 @@ def sum_by(groups: Integers, counts: Integers, length: int) -> Integers:
     return sums
 
 
+def first_links(sources: Integers, classes: int) -> Integers:
+    """The `row_starts` of links that are in the order of their sources."""
+    return np.searchsorted(sources, np.arange(classes + 1, dtype=np.result_type(sources, np.uint32)))
+
+
 @dataclass(frozen=True, eq=False)
 class Network:
     """Classes of genotypes, and for each ordered pair of classes that touch, the mutations between them."""
 
     names: pl.Series
     sizes: Integers
-    sources: Integers
+    row_starts: Integers
+    """The links lie in the order of their sources. This has the first of each class, and then their number."""
     targets: Integers
     mutations: Integers
 
+    @classmethod
+    def of_links(
+        cls, names: pl.Series, sizes: Integers, sources: Integers, targets: Integers, mutations: Integers
+    ) -> Self:
+        """The network of links that are in the order of their sources."""
+        return cls(names, sizes, first_links(sources, len(names)), targets, mutations)
+
     def __len__(self) -> int:
         return len(self.names)
+
+    @cached_property
+    def sources(self) -> Integers:
+        return self.for_each_link(np.arange(len(self), dtype=np.uint32))
+
+    def for_each_link(self, of_classes: NDArray[Any]) -> NDArray[Any]:
+        """The value of each link's source."""
+        return np.repeat(of_classes, np.diff(self.row_starts))
 
     @cached_property
     def _positions(self) -> dict[Phenotype, int]:
@@ -91,17 +114,19 @@ class Network:
 
     def measures(self) -> dict[str, Floats]:
         """Evolvability (Eqs. 5 and 8), diversity (Eqs. 7 and 10) and accessibility (Eqs. 11 and 12)."""
-        adjacent = np.bincount(self.sources[self.sources != self.targets], minlength=len(self))
-        concentration = np.bincount(self.sources, self.shares**2, len(self))
+        # Counts beyond 64 bits reach the engine as shares, which is all that it needs of them.
+        weights = self.shares if self.mutations.dtype == object else np.ascontiguousarray(self.mutations, np.int64)
+        with jobs.running(1) as job:
+            sums = _core.link_sums(job, self.row_starts, np.ascontiguousarray(self.targets, np.uint32), weights)
         return {
-            "evolvability": share_of_others(adjacent, len(self)),
-            "diversity": np.where(adjacent > 0, 1.0 - concentration, 0.0),
-            "accessibility": np.bincount(self.targets, self.shares, len(self)).astype(np.float64),
+            "evolvability": share_of_others(sums["adjacent"], len(self)),
+            "diversity": np.where(sums["adjacent"] > 0, 1.0 - sums["concentration"], 0.0),
+            "accessibility": sums["accessibility"],
         }
 
     def neutral_mutations(self) -> Integers:
-        diagonal = self.sources == self.targets
-        return sum_by(self.sources[diagonal], self.mutations[diagonal], len(self))
+        diagonal = np.flatnonzero(self.sources == self.targets)
+        return sum_by(self.targets[diagonal], self.mutations[diagonal], len(self))
 
     def transitions(self) -> pl.DataFrame:
         return pl.DataFrame(
@@ -113,7 +138,9 @@ class Network:
         )
 
     def keep(self, links: Flags) -> Self:
-        return replace(self, sources=self.sources[links], targets=self.targets[links], mutations=self.mutations[links])
+        # A row starts earlier by the links before it that go.
+        row_starts = self.row_starts - np.searchsorted(np.flatnonzero(~links), self.row_starts)
+        return replace(self, row_starts=row_starts, targets=self.targets[links], mutations=self.mutations[links])
 
     def merge(self, groups: Integers, names: pl.Series) -> "Network":
         """The network of `names`, where class i joins `groups[i]`."""
@@ -122,4 +149,4 @@ class Network:
         pairs, pair_of_link = np.unique(numbered, return_inverse=True)
         sources, targets = np.divmod(pairs, len(names))
         mutations = sum_by(pair_of_link, self.mutations, len(pairs))
-        return Network(names, sum_by(groups, self.sizes, len(names)), sources, targets, mutations)
+        return Network.of_links(names, sum_by(groups, self.sizes, len(names)), sources, targets, mutations)

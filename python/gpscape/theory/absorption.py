@@ -19,7 +19,10 @@ _PANEL = 64
 _DENSE_FROM = 0.05
 """The share of pairs of states with a rate, from which dense elimination is the faster."""
 _TOLERANCE = 1e-9
+_ROUNDS = 2
+_GAIN_OF_A_ROUND = 1e-6
 _RESTARTS = 40
+_STEPS_BACK = 8
 _REMEDY = "use walks instead"
 
 
@@ -27,7 +30,14 @@ def can_reach(rates: sparse.csr_array, goals: Flags) -> Flags:
     """The states from which some path leads to one of `goals`."""
     if not goals.any():
         return goals
-    return np.isfinite(csgraph.dijkstra(rates.T, indices=np.flatnonzero(goals), unweighted=True, min_only=True))
+    # A chain that mixes well is covered in a few steps back from the goals, which costs less than reversing it.
+    links = sparse.csr_array((np.ones(rates.nnz, bool), rates.indices, rates.indptr), shape=rates.shape)
+    reached = goals
+    for _ in range(_STEPS_BACK):
+        before, reached = reached, reached | (links @ reached)
+        if reached.all() or np.array_equal(reached, before):
+            return reached
+    return np.isfinite(csgraph.dijkstra(rates.T, indices=np.flatnonzero(reached), unweighted=True, min_only=True))
 
 
 @dataclass(frozen=True)
@@ -125,18 +135,32 @@ def _solve_by_elimination(system: _System) -> Floats:
     return values
 
 
-def _solve_by_iteration(system: _System) -> Floats | None:
+def _solve_by_iteration(rates: sparse.csr_array, inside: Flags, gains: Floats) -> Floats | None:
     """Quick for a chain that mixes well. The answer comes back only if its residual proves it right."""
-    totals = system.totals()
-    matrix = sparse.eye_array(len(totals)) - sparse.diags_array(1 / totals) @ system.rates
-    gains = system.gains / totals
+    totals = (rates @ np.ones(len(inside)))[inside]
+    of_all = np.zeros(len(inside))
+
+    def less_the_next_value(values: Floats) -> Floats:
+        # The states outside have the value 0, which spares a copy of the rates without them.
+        of_all[inside] = values
+        return np.asarray(values - (rates @ of_all)[inside] / totals)
+
+    matrix = linalg.LinearOperator((len(totals), len(totals)), less_the_next_value, dtype=float)
+    gains = gains / totals
     if not np.isfinite(gains).all():
         return None
 
     def solved(right_side: Floats) -> tuple[Floats, Floats]:
-        values, _ = linalg.gcrotmk(matrix, right_side, rtol=_TOLERANCE / 100, atol=0, maxiter=_RESTARTS)
+        """Each round corrects what the last one left. Asked for more digits than there are, a solver goes astray."""
+        values, residual = np.zeros(len(right_side)), right_side
+        for _ in range(_ROUNDS):
+            correction, failed = linalg.gcrotmk(matrix, residual, rtol=_GAIN_OF_A_ROUND, atol=0, maxiter=_RESTARTS)
+            values += correction
+            residual = right_side - matrix @ values
+            if failed or (np.abs(residual) <= _TOLERANCE * right_side).all():
+                break
         # Rounding could hide this much of the residual.
-        return values, np.abs(matrix @ values - right_side) + np.finfo(float).eps * np.abs(values)
+        return values, np.abs(residual) + np.finfo(float).eps * np.abs(values)
 
     # The inverse of the matrix has no negative entry, so a residual within a share of the gains bounds the error.
     values, residual = solved(gains)
@@ -155,8 +179,9 @@ def accumulated(rates: sparse.csr_array, inside: Flags, gains: Floats) -> Floats
     `rates` are the probabilities of moving to another state. Every state inside has a way out. A sum beyond the range
     of floating point is infinite.
     """
-    rows = rates[inside]
-    system = _System(rows[:, inside], rows @ (~inside).astype(float), gains[inside].astype(float))
+    gains = gains[inside].astype(float)
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-        values = _solve_by_iteration(system) if len(system.exits) > _ALWAYS_DENSE else None
-        return _solve_by_elimination(system) if values is None else values
+        if len(gains) > _ALWAYS_DENSE and (values := _solve_by_iteration(rates, inside, gains)) is not None:
+            return values
+        rows = rates[inside]
+        return _solve_by_elimination(_System(rows[:, inside], rows @ (~inside).astype(float), gains))

@@ -10,13 +10,25 @@ from scipy.sparse import csgraph
 
 from gpscape._runtime import checks
 from gpscape._runtime.arguments import checked
-from gpscape._runtime.arrays import Flags, Floats, Phenotype
+from gpscape._runtime.arrays import Flags, Floats, Integers, Phenotype
 from gpscape._runtime.results import Result, Summary, provenance
 from gpscape.structure.fitness import FitnessValues, check_climb, fitness_record
 from gpscape.structure.fitness_network import Scores
-from gpscape.structure.network import ratio
+from gpscape.structure.network import Network, ratio
 from gpscape.structure.survey import Survey
 from gpscape.theory.absorption import accumulated, can_reach
+
+
+def _moves(network: Network, mutations_of_phenotypes: Integers, target: int) -> sparse.csr_array:
+    """The probability of a step from each phenotype to each other one. None leaves the target."""
+    is_move = network.sources != network.targets
+    is_move[network.row_starts[target] : network.row_starts[target + 1]] = False
+    moves = network.keep(is_move)
+    rates = ratio(moves.mutations, moves.for_each_link(mutations_of_phenotypes))
+    # Scipy multiplies faster by narrow indices.
+    index = np.int32 if len(rates) < 2**31 else np.int64
+    layout = (moves.targets.astype(index), moves.row_starts.astype(index))
+    return sparse.csr_array((rates, *layout), shape=(len(network), len(network)))
 
 
 @checked
@@ -61,10 +73,8 @@ class MarkovChain(Result):
             scores = Scores.of(survey.map, network.names, target, fitness)
             self.provenance["fitness"] = fitness_record(network.names, scores.merit)
             network = scores.without_deleterious(network)
-        moves = network.keep((network.sources != network.targets) & (network.sources != self._target))
-        rates = ratio(moves.mutations, survey.mutations_of_phenotypes[moves.sources])
         self._space = survey.map.space
-        self._links = sparse.csr_array((rates, (moves.sources, moves.targets)), shape=(len(network), len(network)))
+        self._links = _moves(network, survey.mutations_of_phenotypes, self._target)
         self._is_target = np.arange(len(network)) == self._target
 
     @property
@@ -117,7 +127,9 @@ class MarkovChain(Result):
             # With T = 1 + T' after one step, T² = T'² + 2 T - 1.
             second_moment = self._until_target(np.maximum(2 * finite - 1, 0))
             variance = np.nan_to_num(second_moment - finite**2, nan=np.inf, posinf=np.inf)
-        probability = np.where(self._certain, 1.0, self._ends_in(self._is_target, self._is_target))
+        probability = self.reaches.astype(float)
+        if (self.reaches & ~self._certain & ~self._is_target).any():
+            probability = np.where(self._certain, 1.0, self._ends_in(self._is_target, self._is_target))
         columns = {"probability": probability, "mean": self.mean, "variance": variance.clip(0)}
         return pl.DataFrame({"source": self._whole.names} | columns)
 

@@ -1,3 +1,4 @@
+use gpscape_core::Map;
 use gpscape_core::census::{Details, census, navigability};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -23,7 +24,10 @@ pub struct Census {
 impl Census {
     #[new]
     fn new(py: Python<'_>, job: &Job, table: Py<Table>) -> PyResult<Self> {
-        let (summary, details) = job.run(py, |job| census(job, &table.get().0))?;
+        let (summary, details) = {
+            let table = &table.get().0;
+            job.run_over(py, table.size().saturating_mul(table.space().mutations()), |job| census(job, table))?
+        };
         Ok(Self {
             table,
             details,

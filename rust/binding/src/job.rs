@@ -34,6 +34,8 @@ gpscape.TooLargeError: ..."
 );
 
 const POLL: Duration = Duration::from_millis(100);
+/// A pass over so few items ends before Ctrl-C would be looked for. Over very few, a thread would cost more than it.
+const FEW_ITEMS: usize = 1 << 18;
 
 pub fn raise(error: Error) -> PyErr {
     match error {
@@ -66,6 +68,25 @@ impl Job {
 }
 
 impl Job {
+    /// As `run`, for work that takes nanoseconds for each of its `items`.
+    pub fn run_over<T: Send>(
+        &self,
+        py: Python<'_>,
+        items: usize,
+        work: impl FnOnce(&gpscape_core::Job) -> gpscape_core::Result<T> + Send,
+    ) -> PyResult<T> {
+        if items <= FEW_ITEMS { self.run_briefly(py, work) } else { self.run(py, work) }
+    }
+
+    /// Runs work on the calling thread, where Ctrl-C must wait for it.
+    pub fn run_briefly<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&gpscape_core::Job) -> gpscape_core::Result<T> + Send,
+    ) -> PyResult<T> {
+        self.engine.check_memory().and_then(|()| py.detach(|| work(&self.engine))).map_err(raise)
+    }
+
     /// Python sees signals only on the calling thread, so the work runs on another while this one polls.
     pub fn run<T: Send>(
         &self,

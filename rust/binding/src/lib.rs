@@ -2,12 +2,14 @@
 
 mod bits;
 mod census;
+mod codes;
 mod evolve;
 mod job;
 mod landscape;
 mod lgp;
 mod map;
 mod model;
+mod network;
 mod shard;
 mod space;
 mod table;
@@ -24,12 +26,14 @@ mod _core {
     use crate::{
         bits::BitMap,
         census::Census,
+        codes::number_integers,
         evolve::{evolve, evolve_on_landscape},
         job::{InputError, Job, TooLargeError},
         landscape::Landscape,
         lgp::{Counter, LinearGp},
         map::{Callback, sample},
         model::{Model, recode_shard},
+        network::link_sums,
         shard::{connect_shard, link_shards, measure_shard},
         space::Space,
         table::Table,

@@ -6,6 +6,7 @@ use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArra
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::codes::{NarrowCodes, with_narrow_codes};
 use crate::columns;
 use crate::job::{InputError, Job, raise};
 use crate::space::Space;
@@ -38,7 +39,7 @@ impl Table {
             .map(Self)
     }
 
-    /// As `new`, from the codes of one run of genotypes after another.
+    /// From one run of genotypes after another. Each has its codes, and the table's code for each of those.
     #[staticmethod]
     fn from_batches(
         py: Python<'_>,
@@ -47,13 +48,17 @@ impl Table {
         batches: &Bound<'_, PyAny>,
         phenotypes: usize,
     ) -> PyResult<Self> {
-        let mut table = job.run(py, |_| gpscape_core::Table::blank(Graph::new(space.0.clone())?, phenotypes))?;
+        let mut table =
+            job.run_briefly(py, |_| gpscape_core::Table::blank(Graph::new(space.0.clone())?, phenotypes))?;
         let mut filled = 0;
         for batch in batches.try_iter()? {
-            let batch: PyReadonlyArray1<u32> = batch?.extract()?;
-            let codes = batch.as_slice()?;
-            job.run(py, |job| table.fill(job, filled, codes))?;
-            filled += codes.len();
+            let (codes, new_codes): (NarrowCodes, PyReadonlyArray1<u32>) = batch?.extract()?;
+            let new_codes = new_codes.as_slice()?;
+            with_narrow_codes!(codes, codes => {
+                job.run_over(py, codes.len(), |job| table.fill(job, filled, codes, new_codes))?;
+                filled += codes.len();
+            });
+            py.check_signals()?;
         }
         if filled < table.size() {
             return Err(InputError::new_err(format!("{filled} phenotypes were given for {} genotypes", table.size())));
@@ -76,7 +81,11 @@ impl Table {
 
     fn letters<'py>(&self, py: Python<'py>, job: &Job, genotypes: PyReadonlyArray1<u64>) -> PyResult<Matrix<'py, u16>> {
         let genotypes = genotypes.as_slice()?;
-        matrix(py, job.run(py, |job| self.0.letters(job, genotypes))?, self.0.loci())
+        matrix(
+            py,
+            job.run_over(py, genotypes.len() * self.0.loci(), |job| self.0.letters(job, genotypes))?,
+            self.0.loci(),
+        )
     }
 
     fn sample<'py>(
@@ -103,7 +112,7 @@ impl Table {
 
     fn classify<'py>(&self, py: Python<'py>, job: &Job, genotypes: PyReadonlyArray2<u16>) -> PyResult<Array<'py, u32>> {
         let genotypes = genotypes.as_slice()?;
-        Ok(PyArray1::from_vec(py, job.run(py, |job| self.0.classify_rows(job, genotypes))?))
+        Ok(PyArray1::from_vec(py, job.run_over(py, genotypes.len(), |job| self.0.classify_rows(job, genotypes))?))
     }
 
     #[staticmethod]

@@ -1,13 +1,18 @@
 use gpscape_core::space::text;
-use numpy::PyReadonlyArray2;
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::job::{Job, raise};
+use crate::job::Job;
 use crate::table::{Matrix, matrix};
 
 #[pyfunction]
-pub fn spell<'py>(py: Python<'py>, text: &[u8], loci: usize) -> PyResult<(Vec<Vec<u8>>, Matrix<'py, u16>)> {
-    let (alphabets, letters) = py.detach(|| text::spell(text, loci)).map_err(raise)?;
+pub fn spell<'py>(
+    py: Python<'py>,
+    job: &Job,
+    text: PyReadonlyArray2<u8>,
+) -> PyResult<(Vec<Vec<u8>>, Matrix<'py, u16>)> {
+    let (loci, text) = (text.shape()[1], text.as_slice()?);
+    let (alphabets, letters) = job.run_over(py, text.len(), |job| text::spell(job, text, loci))?;
     Ok((alphabets, matrix(py, letters, loci)?))
 }
 
@@ -19,5 +24,5 @@ pub fn join_letters(
     letters: PyReadonlyArray2<u16>,
 ) -> PyResult<Vec<String>> {
     let letters = letters.as_slice()?;
-    job.run(py, |job| text::join_letters(job, &spellings, letters))
+    job.run_over(py, letters.len(), |job| text::join_letters(job, &spellings, letters))
 }

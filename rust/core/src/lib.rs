@@ -5,6 +5,7 @@ pub mod evolve;
 pub mod graph;
 pub mod landscape;
 pub mod maps;
+pub mod network;
 mod runtime;
 pub mod space;
 pub mod walk;

@@ -39,7 +39,7 @@ def _is_comment(line: str) -> bool:
 
 def _heads_rows(header: Header, lines: list[str]) -> bool:
     """Whether most of the next lines are rows under this header."""
-    below = (line for line in lines[header.line :] if line.strip() and not _is_comment(line))
+    below = (line for line in islice(lines, header.line, None) if line.strip() and not _is_comment(line))
     rows = list(islice(below, _ROWS_SAMPLED))
     width = len(header.names)
 

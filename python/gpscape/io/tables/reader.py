@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gpscape._core import InputError
-from gpscape._runtime import checks
+from gpscape._runtime import checks, jobs
 from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Letters
 from gpscape.io.tables import lookalikes, margins, rows, sets
@@ -71,9 +71,11 @@ def _built(sheet: Sheet, columns: Columns, space: Space, letters: Letters) -> Ta
     if columns.numeric:
         levels, codes = np.unique(sheet.frame[SCORE].to_numpy(), return_inverse=True)
         return TableMap(space, letters, codes.astype(np.uint32), None, levels)
-    coder = Coder(len(letters))
-    coder.add(sheet.frame[columns.value])
-    return TableMap(space, letters, *coder.finish())
+    with jobs.running(None) as job:
+        coder = Coder(job)
+        coder.add(sheet.frame[columns.value])
+        codes, phenotypes = coder.finish()
+    return TableMap(space, letters, codes.astype(np.uint32), phenotypes)
 
 
 def _under(rules: MutationRules, space: Space, letters: Letters) -> tuple[Space, Letters]:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from gpscape import _core
+from gpscape._runtime import jobs
 from gpscape._runtime.arrays import Letters
 from gpscape.io.tables import lookalikes
 from gpscape.io.tables.alphabets import Alphabet, named_space, observed_space
@@ -40,15 +41,24 @@ def _by_word(sheet: Sheet, sequences: pl.Series) -> Spelling:
     return _by_column([words.list.get(locus) for locus in range(lengths[0])])
 
 
+def _by_byte(sequences: pl.Series) -> tuple[list[bytes], Letters] | None:
+    """The spelling of sequences that have one length and are all in ASCII."""
+    lengths = sequences.str.len_bytes()
+    if lengths.min() != lengths.max():
+        return None
+    text = sequences.cast(pl.Binary).bin.reinterpret(dtype=pl.Array(pl.UInt8, lengths[0])).to_numpy()
+    with jobs.running(None) as job:
+        alphabets, letters = _core.spell(job, np.ascontiguousarray(text))
+    return (alphabets, letters) if b"".join(alphabets).isascii() else None
+
+
 def _by_character(sheet: Sheet, sequences: pl.Series) -> Spelling:
-    text = sequences.str.join("").cast(pl.Binary)[0]
-    is_ascii = text.isascii()
-    lengths = sequences.str.len_bytes() if is_ascii else sequences.str.len_chars()
-    _check_one_length(sheet, sequences, lengths)
-    loci = lengths[0]
-    if not is_ascii:
-        return _by_column([sequences.str.slice(locus, 1) for locus in range(loci)])
-    alphabets, letters = _core.spell(text, loci)
+    in_ascii = _by_byte(sequences)
+    if in_ascii is None:
+        lengths = sequences.str.len_chars()
+        _check_one_length(sheet, sequences, lengths)
+        return _by_column([sequences.str.slice(locus, 1) for locus in range(lengths[0])])
+    alphabets, letters = in_ascii
     if any(b"+" in alphabet for alphabet in alphabets):
         lookalikes.check_not_rounded(sheet, sequences)
     return [list(alphabet.decode()) for alphabet in alphabets], letters

@@ -19,6 +19,7 @@ from gpscape.maps.tabulated import TabulatedMap
 from gpscape.maps.values import as_labels
 from gpscape.spaces.rules import NEIGHBOUR_RULES
 from gpscape.structure.enumeration import Enumeration
+from gpscape.structure.network import first_links
 from gpscape.structure.shards import merge
 from gpscape.structure.shards.layout import Layout
 from gpscape.structure.shards.steps import Steps, labels_of
@@ -146,7 +147,9 @@ def census_in_shards(
         distributions = merge.added((store.frame(last, shard, "distributions") for shard in shards), "genotypes")
         found = _columns(merge.components(store, layout, last)) if components else {}
     counted = _columns(distributions.cast({"neutral": pl.Int32}))
-    result = ShardedCensus(map, phenotypes, _columns(transitions), counted, found)
+    links = _columns(transitions)
+    links["row_starts"] = first_links(links.pop("sources"), len(phenotypes))
+    result = ShardedCensus(map, phenotypes, links, counted, found)
     result.shards, result.reused = layout.count, reused
     result.discarded = folder is not None and fingerprint is None
     result.provenance |= {"shard_size": layout.size, "left_out": ["coreness", *["components"] * (not components)]}

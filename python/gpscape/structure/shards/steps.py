@@ -11,7 +11,7 @@ from gpscape import _core
 from gpscape._runtime import jobs
 from gpscape._runtime.arrays import Codes
 from gpscape.maps.base import Map
-from gpscape.maps.labels import recoded
+from gpscape.maps.labels import places_among
 from gpscape.maps.native import NativeMap
 from gpscape.maps.values import as_labels
 from gpscape.structure.shards.layout import Layout
@@ -53,7 +53,7 @@ class Steps:
     def _stored_table(self, job: _core.Job, shard: int) -> _core.Table:
         """A shard's stored codes count its own phenotypes, and the table's count those of the whole map."""
         own = labels_of(self.store, shard).cast(self.phenotypes.dtype)
-        new_codes = recoded(np.arange(len(own)), own, self.phenotypes)
+        new_codes = places_among(own, self.phenotypes)
         codes = self.store.read("labels", shard, "genotypes")["code"]
         space = self.map.space.plain.engine
         return _core.recode_shard(job, space, self.layout.fixed, codes, new_codes, len(self.phenotypes))

@@ -3,6 +3,7 @@
 pub mod bits;
 mod boolean;
 mod draw;
+pub mod integers;
 pub mod lgp;
 pub mod model;
 pub mod models;

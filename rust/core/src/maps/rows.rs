@@ -1,6 +1,7 @@
 //! Tables from measured rows, which may cover any part of their space.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::graph::Graph;
 use crate::runtime::error::ensure;
@@ -9,6 +10,7 @@ use crate::{Job, Letter, Result, Space, Table, UNDEFINED};
 
 /// A space with up to this many genotypes for each row is faster to enumerate than to search.
 const DENSE_WITHIN: usize = 32;
+const ROWS_IN_A_TASK: usize = 1 << 16;
 
 /// Variants of one sequence agree over long stretches, which this skips a vector at a time.
 fn compare(one: &[Letter], other: &[Letter]) -> std::cmp::Ordering {
@@ -30,23 +32,28 @@ fn canonical<'a>(space: &Space, letters: &'a [Letter]) -> Result<Cow<'a, [Letter
 }
 
 /// The code of every genotype of the space, unless the rows are too few for that or repeat a genotype.
-fn dense_codes(space: &Space, letters: &[Letter], codes: &[u32]) -> Result<Option<Vec<u32>>> {
+fn dense_codes(job: &Job, space: &Space, letters: &[Letter], codes: &[u32]) -> Result<Option<Vec<u32>>> {
     let Ok(size) = space.size() else { return Ok(None) };
     if !space.only_substitutes() || size > DENSE_WITHIN * codes.len() {
         return Ok(None);
     }
     // Four bytes a genotype here, and up to four more in the table.
     memory::check_fits("the phenotypes of all genotypes", size, 8)?;
-    let mut all = vec![UNDEFINED; size];
-    for (row, &code) in letters.chunks(space.loci()).zip(codes) {
-        let digits = row.iter().zip(space.radices());
-        let index = digits.fold(0, |index, (&letter, radix)| index * radix + usize::from(letter));
-        if all[index] != UNDEFINED {
-            return Ok(None);
+    let all: Vec<_> = (0..size).map(|_| AtomicU32::new(UNDEFINED)).collect();
+    let loci = space.loci();
+    let tasks = letters.chunks(loci * ROWS_IN_A_TASK).zip(codes.chunks(ROWS_IN_A_TASK));
+    job.for_each("phenotypes", tasks, |(letters, codes)| {
+        let (all, radices) = (&all[..], space.radices());
+        for (row, &code) in letters.chunks_exact(loci).zip(codes) {
+            let index = row.iter().zip(radices).fold(0, |index, (&letter, radix)| index * radix + usize::from(letter));
+            all[index].store(code, Relaxed);
         }
-        all[index] = code;
-    }
-    Ok(Some(all))
+        Ok(())
+    })?;
+    let all: Vec<u32> = all.into_iter().map(AtomicU32::into_inner).collect();
+    // A repeated genotype has overwritten its earlier row.
+    let defined = all.iter().filter(|&&code| code != UNDEFINED).count();
+    Ok((defined == codes.len()).then_some(all))
 }
 
 impl Table {
@@ -62,7 +69,7 @@ impl Table {
         space.check(letters)?;
         ensure!(letters.len() == codes.len() * loci && !codes.contains(&UNDEFINED), "each row needs a phenotype");
         let letters = canonical(&space, letters)?;
-        if let Some(all) = dense_codes(&space, &letters, codes)? {
+        if let Some(all) = dense_codes(job, &space, &letters, codes)? {
             return Ok((Self::from_codes(job, Graph::new(space)?, &all, phenotypes)?, false));
         }
 

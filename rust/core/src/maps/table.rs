@@ -47,6 +47,14 @@ pub(crate) fn recode<Old: Cell, New: Cell>(code: Old, new_codes: &[u32]) -> New 
     New::of(new_codes.get(code.get()).copied().unwrap_or(UNDEFINED) as usize)
 }
 
+/// As `recode` where the codes below `defined` stay as they are. With nothing to look up, it runs on vectors.
+#[inline(always)]
+fn copy_codes<Old: Cell, New: Cell>(codes: &[Old], defined: u32, cells: &mut [New]) {
+    for (cell, code) in cells.iter_mut().zip(codes) {
+        *cell = if (code.get() as u32) < defined { New::of(code.get()) } else { New::NONE };
+    }
+}
+
 pub struct Table {
     pub(crate) graph: Graph,
     /// Phenotypes have the codes below this number.
@@ -71,7 +79,15 @@ impl Table {
     pub fn from_codes(job: &Job, graph: Graph, codes: &[u32], phenotypes: usize) -> Result<Self> {
         ensure!(codes.len() == graph.size(), "{} phenotypes were given for {} genotypes", codes.len(), graph.size());
         let mut table = Self::blank(graph, phenotypes)?;
-        table.fill(job, 0, codes)?;
+        with_cells!(&mut table.cells, cells => {
+            job.for_each("phenotypes", cells.chunks_mut(SPAN).zip(codes.chunks(SPAN)), |(cells, codes)| {
+                // Adding one wraps `UNDEFINED` round to zero, so that one maximum checks all codes.
+                let codes_needed = codes.iter().fold(0, |most, code| code.wrapping_add(1).max(most));
+                ensure!(codes_needed as usize <= phenotypes, "a phenotype code is not below {phenotypes}");
+                cells.iter_mut().zip(codes).for_each(|(cell, &code)| *cell = Cell::of(code as usize));
+                Ok(())
+            })
+        })?;
         Ok(table)
     }
 
@@ -84,30 +100,27 @@ impl Table {
         phenotypes: usize,
     ) -> Result<Self> {
         ensure!(codes.len() == graph.size(), "{} phenotypes were given for {} genotypes", codes.len(), graph.size());
+        let mut table = Self::blank(graph, phenotypes)?;
+        table.fill(job, 0, codes, new_codes)?;
+        Ok(table)
+    }
+
+    /// Sets the genotypes from `start` on, as `recoded` does, so that a table can be read a batch at a time.
+    pub fn fill<T: Cell>(&mut self, job: &Job, start: usize, codes: &[T], new_codes: &[u32]) -> Result<()> {
+        let (size, phenotypes) = (self.size(), self.phenotypes);
+        ensure!(start + codes.len() <= size, "over {size} phenotypes were given for {size} genotypes");
         ensure!(
             new_codes.iter().all(|&code| (code as usize) < phenotypes),
             "a phenotype code is not below {phenotypes}"
         );
-        let mut table = Self::blank(graph, phenotypes)?;
-        with_cells!(&mut table.cells, cells => {
-            job.for_each("phenotypes", cells.chunks_mut(SPAN).zip(codes.chunks(SPAN)), |(cells, codes)| {
-                cells.iter_mut().zip(codes).for_each(|(cell, &code)| *cell = recode(code, new_codes));
-                Ok(())
-            })
-        })?;
-        Ok(table)
-    }
-
-    /// Sets the codes of the genotypes from `start` on, so that a table can be read a batch at a time.
-    pub fn fill(&mut self, job: &Job, start: usize, codes: &[u32]) -> Result<()> {
-        let (size, phenotypes) = (self.size(), self.phenotypes);
-        ensure!(start + codes.len() <= size, "over {size} phenotypes were given for {size} genotypes");
+        let keeps_codes = new_codes.iter().zip(0..).all(|(&new, old)| new == old);
         with_cells!(&mut self.cells, cells => {
             job.for_each("phenotypes", cells[start..].chunks_mut(SPAN).zip(codes.chunks(SPAN)), |(cells, codes)| {
-                // Adding one wraps `UNDEFINED` round to zero, so that one maximum checks all codes.
-                let codes_needed = codes.iter().fold(0, |most, code| code.wrapping_add(1).max(most));
-                ensure!(codes_needed as usize <= phenotypes, "a phenotype code is not below {phenotypes}");
-                cells.iter_mut().zip(codes).for_each(|(cell, &code)| *cell = Cell::of(code as usize));
+                if keeps_codes {
+                    dispatch!(job.level, _simd => copy_codes(codes, new_codes.len() as u32, cells));
+                } else {
+                    cells.iter_mut().zip(codes).for_each(|(cell, &code)| *cell = recode(code, new_codes));
+                }
                 Ok(())
             })
         })

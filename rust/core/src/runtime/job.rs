@@ -24,7 +24,8 @@ pub struct Progress {
 }
 
 pub struct Job {
-    threads: usize,
+    /// Counting the cores takes longer than a small job does, so that waits until a job asks.
+    threads: OnceLock<usize>,
     pub(crate) level: Level,
     /// One pool for each job: a global pool would deadlock in a forked child.
     pool: OnceLock<ThreadPool>,
@@ -61,8 +62,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Job {
     /// By default it takes all cores that the process may use, and the best instruction set.
     pub fn new(threads: Option<usize>, instruction_set: Option<&str>) -> Result<Self> {
-        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        ensure!(threads > 0, "threads must be at least 1");
+        ensure!(threads != Some(0), "threads must be at least 1");
         let sets = instruction_sets();
         let chosen = sets.iter().find(|(name, _)| instruction_set.is_none_or(|wanted| wanted == *name));
         let Some(&(_, level)) = chosen else {
@@ -74,7 +74,7 @@ impl Job {
             )));
         };
         Ok(Self {
-            threads,
+            threads: threads.map_or_else(OnceLock::new, OnceLock::from),
             level,
             pool: OnceLock::new(),
             has_ulimit: memory::has_ulimit(),
@@ -86,7 +86,7 @@ impl Job {
     /// A job for the work within one task. It has one thread and no progress to show, and is cancelled with this one.
     pub(crate) fn on_this_thread(&self) -> Self {
         Self {
-            threads: 1,
+            threads: OnceLock::from(1),
             pool: OnceLock::new(),
             cancelled: self.cancelled.clone(),
             progress: Mutex::default(),
@@ -95,7 +95,7 @@ impl Job {
     }
 
     pub fn threads(&self) -> usize {
-        self.threads
+        *self.threads.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
     }
 
     pub fn cancel(&self) {
@@ -120,9 +120,9 @@ impl Job {
             return Ok(pool);
         }
         if self.has_ulimit {
-            memory::check_fits("the stacks of these threads", self.threads, STACK_BYTES)?;
+            memory::check_fits("the stacks of these threads", self.threads(), STACK_BYTES)?;
         }
-        let builder = ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_BYTES);
+        let builder = ThreadPoolBuilder::new().num_threads(self.threads()).stack_size(STACK_BYTES);
         let pool = builder.build().map_err(|error| Error::Thread(error.to_string()))?;
         Ok(self.pool.get_or_init(|| pool))
     }
@@ -153,7 +153,7 @@ impl Job {
             }
             Ok(state)
         };
-        if total <= 1 || self.threads == 1 {
+        if total <= 1 || self.threads() == 1 {
             return Ok(vec![drain()?]);
         }
         self.pool()?.broadcast(|_| drain()).into_iter().collect()

@@ -20,6 +20,7 @@ use crate::{Error, Result};
 pub type Letter = u16;
 
 pub const MAX_ALPHABET: usize = 4096;
+const LETTERS_AT_ONCE: usize = 512;
 
 #[derive(Clone, Debug)]
 pub struct Space {
@@ -99,11 +100,13 @@ impl Space {
     /// Checks genotypes that lie one after another.
     pub fn check(&self, genotypes: &[Letter]) -> Result<()> {
         ensure!(genotypes.len().is_multiple_of(self.loci()), "a genotype needs {} letters", self.loci());
-        let mut highest = vec![0; self.loci()];
-        for genotype in genotypes.chunks_exact(self.loci()) {
-            highest.iter_mut().zip(genotype).for_each(|(highest, &letter)| *highest = letter.max(*highest));
+        // Short genotypes are taken several at once, so that they fill vectors.
+        let stretch = (self.loci() * LETTERS_AT_ONCE.div_ceil(self.loci())).min(genotypes.len());
+        let mut highest = vec![0; stretch];
+        for letters in genotypes.chunks(stretch.max(1)) {
+            highest.iter_mut().zip(letters).for_each(|(highest, &letter)| *highest = letter.max(*highest));
         }
-        let fits = highest.iter().zip(&self.radices).all(|(&letter, &radix)| usize::from(letter) < radix);
+        let fits = highest.iter().zip(self.radices.iter().cycle()).all(|(&letter, &radix)| usize::from(letter) < radix);
         ensure!(fits, "a letter lies outside its alphabet");
         Ok(())
     }
