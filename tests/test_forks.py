@@ -100,3 +100,15 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     # The largest components hold the 1 optimum, the 3 strings with a given block set, and the 9 with none.
     assert done.stdout == "[1, 3, 9]\n", done.stderr
+
+
+def test_an_atlas_that_was_loaded_and_not_yet_used_works_in_a_child(tmp_path):
+    saved = gp.census(gp.LinearGP(length=1))
+    saved.save(tmp_path / "a")
+    atlas = gp.load(tmp_path / "a")
+
+    def use():
+        yield atlas.genotypes("x")["index"].to_list(), atlas.transitions.rows(), atlas.distribution("x").rows()
+
+    expected = saved.genotypes("x")["index"].to_list(), saved.transitions.rows(), saved.distribution("x").rows()
+    assert in_a_child(use()) == [expected]

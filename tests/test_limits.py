@@ -71,9 +71,9 @@ print(refusal(lambda: {job}))
 def test_saving_and_loading_take_little_more_than_the_census(tmp_path):
     peak = 'print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])'
     census, save = limited(f"atlas = gp.census(gp.LinearGP()); {peak}; atlas.save('a'); {peak}", tmp_path).split()
-    load = limited(f"gp.load('a'); {peak}", tmp_path)
+    load = limited(f"gp.load('a').engine; {peak}", tmp_path)
     assert max(int(save), int(load)) < 1.4 * int(census)
-    code = "gp.census(gp.LinearGP(length=1)).save('b'); gp.load('b'); leave(400); print(refusal(lambda: gp.load('a')))"
+    code = "atlas = gp.load('a'); leave(400); print(refusal(lambda: atlas.text([0])))"
     assert "loading 268,435,456 genotypes would need" in limited(code, tmp_path)
 
 

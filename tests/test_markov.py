@@ -9,6 +9,7 @@ from scipy import stats
 
 import gpscape as gp
 import twins
+from gpscape.theory import absorption
 from strategies import labelled_spaces, listed_map, random_labels
 
 
@@ -77,3 +78,13 @@ def test_fits_agree_with_scipy():
     assert fit.p_value == pytest.approx(known.pvalue, abs=0.03)
     with pytest.raises(ValueError, match="above 0"):
         gp.fit([0, 1], [1, 2], kind="power")
+
+
+def test_long_times_in_a_large_chain_need_no_elimination(monkeypatch):
+    """Times of 10^5 steps leave too few digits for a solver that is asked for all of them at once."""
+    monkeypatch.delattr(absorption, "_solve_by_elimination")
+    labels = np.random.default_rng(1).integers(1, 2000, size=[4] * 9)
+    labels.flat[0] = 0
+    chain = gp.MarkovChain(gp.census(labels), 0)
+    assert chain.mean[1:] == pytest.approx(1 + (chain.matrix @ chain.mean)[1:], abs=1e-6)
+    assert chain.mean[1:] == pytest.approx(4**9, rel=0.01)

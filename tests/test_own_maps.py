@@ -169,3 +169,23 @@ def test_a_table_knows_its_rows_as_they_were_written(rows):
 def test_an_attribute_cannot_hide_a_method():
     with pytest.raises(gp.InputError, match=r"RoyalRoad\.letters would hide a method"):
         gp.RoyalRoad().letters = 4
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", ">i2", "u2", "i4", "u4", "i8", "u8"])
+@pytest.mark.parametrize("spread", [1, 7_777_777])
+def test_integer_arrays_of_every_type_keep_their_labels(dtype, spread):
+    labels = (np.random.default_rng(1).integers(-200, 200, size=2 * 5**4) * spread).astype(dtype)[::2]
+    if dtype == "u8":
+        with pytest.raises(gp.InputError, match="64 bits"):
+            gp.ArrayMap(gp.Space([5] * 4), labels)
+        labels = labels // 2
+    map = gp.ArrayMap(gp.Space([5] * 4), labels)
+    assert map.evaluate(map.space.letters(np.arange(5**4))).to_list() == labels.tolist()
+    assert gp.census(map).phenotypes["phenotype"].to_list() == sorted(set(labels.tolist()))
+
+
+def test_a_rare_label_among_many_rows_is_not_lost():
+    labels = np.array(["b", "c"]).repeat(2**18)
+    labels[-7] = "a"
+    sizes = gp.census(labels.reshape([2] * 19)).phenotypes.select("phenotype", "size")
+    assert sizes.rows() == [("a", 1), ("b", 2**18), ("c", 2**18 - 1)]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import gpscape as gp
+from gpscape import _core
 from gpscape.io import storage
 from kills import each_kill
 
@@ -130,3 +132,38 @@ def test_a_kill_leaves_the_old_or_the_new_atlas_and_no_litter_for_good(tmp_path)
         assert (os.listdir(tmp_path), sorted(os.listdir(path))) == (["a"], files)
     assert seen == sorted(seen)
     assert set(seen) == {1, 2}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: gp.LinearGP(length=2),
+        lambda: gp.RoyalRoad(blocks=2, block_length=3).with_rules(gp.MutationRules(shifts=True)),
+        lambda: np.ma.masked_less(np.random.default_rng(1).integers(-300, 300, size=[4] * 5), -280),
+        lambda: gp.read_table({"genotype": ["AC", "AA", "CC"], "fitness": [10, 2, 2]}),
+    ],
+)
+def test_a_loaded_atlas_takes_no_census_for_what_was_saved(tmp_path, monkeypatch, make):
+    saved = gp.census(make())
+    saved.save(tmp_path / "a")
+    name = saved.phenotypes["phenotype"][-1]
+    with monkeypatch.context() as patch:
+        patch.delattr(_core, "Census")
+        atlas = gp.load(tmp_path / "a")
+        shutil.rmtree(tmp_path / "a")
+        assert repr(atlas).splitlines()[1:] == repr(saved).splitlines()[1:]
+        for table in ("phenotypes", "transitions", "components", "distributions"):
+            assert_frame_equal(getattr(atlas, table), getattr(saved, table))
+        assert_frame_equal(atlas.distribution(name), saved.distribution(name))
+        assert_frame_equal(gp.frequency_profile(atlas), gp.frequency_profile(saved))
+        assert_frame_equal(gp.MarkovChain(atlas, name).first_passage, gp.MarkovChain(saved, name).first_passage)
+        assert atlas.phenotype_of_components.tolist() == saved.phenotype_of_components.tolist()
+    assert_frame_equal(atlas.genotypes(name), saved.genotypes(name))
+
+
+@pytest.mark.parametrize("name", EXPECTED["atlases"])
+def test_tables_of_the_first_release_agree_with_a_census_of_today(name):
+    atlas = gp.load(RELEASED / f"{name}.atlas")
+    fresh = gp.census(atlas.map)
+    for table in ("phenotypes", "transitions", "components", "distributions"):
+        assert_frame_equal(getattr(atlas, table), getattr(fresh, table))

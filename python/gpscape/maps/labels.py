@@ -1,7 +1,9 @@
 """Turning labels into codes, and fitness values into ranks."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,9 @@ from gpscape.maps.tabulation import Tabulation
 from gpscape.maps.values import RULE, as_fitness, as_labels
 from gpscape.spaces.space import Space
 
-_SAMPLED_LABELS = 1 << 12
+_SAMPLED_TEXTS = 1 << 12
+_FEW_TEXTS = 64
+_TEXTS_IN_A_PART = 1 << 18
 _BYTES_TO_RANK = 64
 
 
@@ -47,17 +51,25 @@ def _distinct_texts(labels: pl.Series) -> pl.Series:
     return pl.Series(labels.name, sorted(labels.unique(maintain_order=True)), pl.String)
 
 
-def _coded_texts(labels: pl.Series) -> tuple[Integers, pl.Series]:
-    # Most maps have few phenotypes, all of which a sample shows. That spares a pass to find them.
-    if len(labels) > 8 * _SAMPLED_LABELS:
-        sample = labels.gather(np.random.default_rng(0).integers(len(labels), size=_SAMPLED_LABELS))
+def _places_of_texts(job: _core.Job, labels: pl.Series, distinct: pl.Series) -> pl.Series:
+    """Null for a label that is not among the `distinct` ones. Polars casts on one thread, so each takes a part."""
+    as_enum = partial(pl.Series.cast, dtype=pl.Enum(distinct), strict=False)
+    if len(labels) <= _TEXTS_IN_A_PART:
+        return as_enum(labels).to_physical()
+    parts = [labels[start : start + _TEXTS_IN_A_PART] for start in range(0, len(labels), _TEXTS_IN_A_PART)]
+    with ThreadPoolExecutor(job.threads) as threads:
+        return pl.concat([part.to_physical() for part in threads.map(as_enum, parts)])
+
+
+def _coded_texts(job: _core.Job, labels: pl.Series) -> tuple[Integers, pl.Series]:
+    # Many maps have few phenotypes, all of which a sample shows. That spares a pass to find them.
+    if len(labels) > 8 * _SAMPLED_TEXTS:
+        sample = labels.gather(np.random.default_rng(0).integers(len(labels), size=_SAMPLED_TEXTS))
         distinct = _distinct_texts(sample)
-        if len(distinct) < _SAMPLED_LABELS // 32:
-            codes = labels.cast(pl.Enum(distinct), strict=False).to_physical()
-            if not codes.has_nulls():
-                return codes.to_numpy(), distinct
+        if len(distinct) <= _FEW_TEXTS and not (codes := _places_of_texts(job, labels, distinct)).has_nulls():
+            return codes.to_numpy(), distinct
     distinct = _distinct_texts(labels)
-    return _positions(labels, distinct), distinct
+    return _places_of_texts(job, labels, distinct).to_numpy(), distinct
 
 
 def _coded(job: _core.Job, values: Any) -> tuple[Integers, pl.Series]:
@@ -66,7 +78,12 @@ def _coded(job: _core.Job, values: Any) -> tuple[Integers, pl.Series]:
         return _coded_integers(job, values)
     labels = as_labels(values)
     present = labels.drop_nulls()
-    found, distinct = _coded_texts(present) if labels.dtype == pl.String else _coded_integers(job, present.to_numpy())
+    if not len(present):
+        return np.zeros(len(labels), np.uint8), present
+    if labels.dtype == pl.String:
+        found, distinct = _coded_texts(job, present)
+    else:
+        found, distinct = _coded_integers(job, present.to_numpy())
     if not labels.has_nulls():
         return found, distinct
     codes = np.full(len(labels), len(distinct), np.min_scalar_type(len(distinct)))
@@ -143,17 +160,12 @@ def ranked(space: Space, batches: Iterable[Any]) -> Tabulation:
 
 
 def places_among(labels: pl.Series, phenotypes: pl.Series) -> Codes:
-    """The place of each label among `phenotypes`, which include it."""
-    return _positions(labels, phenotypes).astype(np.uint32, copy=False)
-
-
-def _positions(labels: pl.Series, distinct: pl.Series) -> Integers:
-    """The place of each label among `distinct` ones, which include it. Integers must be in ascending order."""
+    """The place of each label among `phenotypes`, which include it. Integer phenotypes must be in ascending order."""
     if not len(labels):
-        return np.empty(0, np.uint8)
-    if labels.dtype == pl.String:
-        return labels.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    # Searching for each of many labels would take far longer than numbering them does.
+        return np.empty(0, np.uint32)
     with jobs.running(None) as job:
+        if labels.dtype == pl.String:
+            return _places_of_texts(job, labels, phenotypes).to_numpy().astype(np.uint32)
+        # Searching for each of many labels would take far longer than numbering them does.
         codes, own = _coded_integers(job, labels.to_numpy())
-    return np.searchsorted(distinct.to_numpy(), own.to_numpy()).astype(np.uint32)[codes]
+    return np.searchsorted(phenotypes.to_numpy(), own.to_numpy()).astype(np.uint32)[codes]

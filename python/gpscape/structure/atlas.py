@@ -54,7 +54,11 @@ class Atlas(Enumeration):
         super().__init__(
             map,
             tabulation.phenotypes,
-            {"row_starts": _signed(links["row_starts"]), "targets": links["targets"], "mutations": _signed(links["mutations"])},
+            {
+                "row_starts": _signed(links["row_starts"]),
+                "targets": links["targets"],
+                "mutations": _signed(links["mutations"]),
+            },
             {name: _signed(column) for name, column in found.distributions.items()},
             {name: _signed(column) for name, column in found.components.items()},
         )

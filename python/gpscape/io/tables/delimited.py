@@ -1,9 +1,11 @@
 """From the text below a header to cells. Polars reads regular text, and Python's csv module stray quotes."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import polars as pl
 
@@ -121,16 +123,18 @@ def _records(body: str, header: Header, width: int, origin: str) -> Iterator[lis
         start += taken
 
 
-def _cells(body: str, header: Header, width: int, origin: str) -> pl.DataFrame:
-    schema = {str(at): pl.String for at in range(width)}
-    if not _is_regular(body, header.separator):
-        rows = list(_records(body, header, width, origin))
-        return pl.DataFrame(rows, {ROW: pl.UInt32, **schema}, orient="row")
+def _schema(names: list[str]) -> dict[str, type[pl.DataType]]:
+    """One column more than the header has catches the rows that have too many cells."""
+    return {str(at): pl.String for at in range(len(names) + 1)}
+
+
+def _regular_cells(text: bytes, skipped_lines: int, header: Header, names: list[str]) -> pl.DataFrame:
     frame = pl.read_csv(
-        body.encode(),
+        text,
         has_header=False,
+        skip_lines=skipped_lines,
         separator=header.separator,
-        schema=schema,
+        schema=_schema(names),
         missing_columns="insert",
         truncate_ragged_lines=True,
         raise_if_empty=False,
@@ -138,28 +142,53 @@ def _cells(body: str, header: Header, width: int, origin: str) -> pl.DataFrame:
     return frame.with_row_index(ROW, header.line + 1)
 
 
-def read_delimited(text: str, header: Header, origin: str, unit: str = "line") -> Sheet:
-    """The table that starts at `header`. `unit` is what messages call a line of the text."""
-    separator, names = header.separator, header.names
-    lines = text.split("\n", header.line)
-    body = _without_comments("".join(lines[header.line :]), separator)
+def _names(sample: list[str], header: Header) -> list[str]:
+    return ["", *header.names] if _has_row_names(sample, header) else header.names
+
+
+def _cleaned_sheet(header_line: str, body: str, header: Header, origin: str) -> Sheet:
+    """The sheet of a body that may have comments, quotes or runs of spaces."""
+    separator = header.separator
+    body = _without_comments(body, separator)
     if separator == " ":
         body = _with_single_spaces(body, header, origin)
     sample = _first_rows(body)
-    if _has_row_names(sample, header):
-        names = ["", *names]
-    header_is_quoted = lines[header.line - 1].count('"') >= 2 * sum(map(bool, names))
+    names = _names(sample, header)
+    header_is_quoted = header_line.count('"') >= 2 * sum(map(bool, names))
     quotes_all_text = header_is_quoted and any('"' in line for line in sample)
     if quotes_all_text:
         body = _without_bare_na(body, separator)
 
-    # One column more than the header has catches the rows that have too many cells.
-    frame = _cells(body, header, len(names) + 1, origin)
+    if _is_regular(body, separator):
+        frame = _regular_cells(body.encode(), 0, header, names)
+    else:
+        rows = list(_records(body, header, len(names) + 1, origin))
+        frame = pl.DataFrame(rows, {ROW: pl.UInt32, **_schema(names)}, orient="row")
     padding = {" ", "\t", '"'} - {separator}
     if not body.isascii() or any(mark in body for mark in padding):
         frame = tidied(frame)
-    surplus = str(len(names))
-    sheet = Sheet(frame, names, origin, separator, unit, bare_na_is_missing=quotes_all_text).filled()
+    return Sheet(frame, names, origin, bare_na_is_missing=quotes_all_text)
+
+
+def _is_clean(text: bytes, start: int, separator: str) -> bool:
+    """Whether the text from `start` on is nothing but bare cells, so that polars can read it where it lies."""
+    marks = {"#", '"', " ", "\t"} - {separator}
+    has_marks = any(text.find(mark.encode(), start) >= 0 for mark in marks)
+    return separator != " " and start < len(text) and text.isascii() and not has_marks
+
+
+def read_delimited(text: bytes, header: Header, origin: str, unit: str = "line") -> Sheet:
+    """The table that starts at `header`, in UTF-8. `unit` is what messages call a line of the text."""
+    head = list(islice(io.BytesIO(text), header.line))
+    start, separator = sum(map(len, head)), header.separator
+    if _is_clean(text, start, separator):
+        # One character more shows that the sample's last line is cut.
+        names = _names(_first_rows(text[start : start + _SAMPLED_CHARACTERS + 1].decode()), header)
+        sheet = Sheet(_regular_cells(text, header.line, header, names), names, origin)
+    else:
+        sheet = _cleaned_sheet(head[-1].decode(), str(memoryview(text)[start:], "utf-8"), header, origin)
+    sheet = replace(sheet, separator=separator, unit=unit).filled()
+    surplus = str(len(sheet.names))
     if sheet.frame[surplus].count():
         at = sheet.frame[surplus].is_not_null().arg_true()[0]
         raise sheet.fault(at, f"more cells than the header; quote cells that contain {separator!r}")

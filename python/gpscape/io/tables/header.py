@@ -53,9 +53,10 @@ def _heads_rows(header: Header, lines: list[str]) -> bool:
     return 2 * sum(map(fits, rows)) > len(rows)
 
 
-def find_header(text: str, known: Collection[str]) -> Header | None:
+def find_header(text: bytes, known: Collection[str]) -> Header | None:
     """The line that looks most like a header. It has several cells, and one of the `known` names."""
-    lines = text[:_HEADER_WITHIN].split("\n")
+    # The cut may fall within a character, which takes up to four bytes.
+    lines = text[: 4 * _HEADER_WITHIN].decode(errors="ignore")[:_HEADER_WITHIN].split("\n")
     wanted = set(map(plain, known))
     best, best_rank, last_line = None, (False, False, False, 0, 0), len(lines)
     for number, line in enumerate(lines, 1):

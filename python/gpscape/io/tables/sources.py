@@ -25,15 +25,15 @@ _A_FRAME = "the table"
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 
 
-def _as_it_looks(text: str) -> str:
+def _as_it_looks(text: bytes) -> bytes:
     """Text that looks the same is the same."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\N{NO-BREAK SPACE}", " "))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text.decode()).replace("\N{NO-BREAK SPACE}", " ")).encode()
 
 
-def _no_header(origin: str, text: str) -> InputError:
-    first = re.search(r"(?m)^[^#\n].*", text.lstrip())
+def _no_header(origin: str, text: bytes) -> InputError:
+    first = re.search(r"(?m)^[^#\n].*", text.decode().lstrip())
     if first is None:
         return InputError(f"{origin} is empty; it needs a header, and a row for each genotype")
     return InputError(
@@ -42,13 +42,13 @@ def _no_header(origin: str, text: str) -> InputError:
     )
 
 
-def _from_text(text: str, known: Collection[str], origin: str) -> Sheet:
+def _from_text(text: bytes, known: Collection[str], origin: str) -> Sheet:
     text = _as_it_looks(text)
     header = find_header(text, known)
     if header is None:
         raise _no_header(origin, text)
     sheet = read_delimited(text, header, origin)
-    if "'" in text:
+    if b"'" in text:
         for column in sheet.columns:
             sheet = sheet.with_column(column, unguarded(sheet.frame[column]))
     return sheet
@@ -56,10 +56,10 @@ def _from_text(text: str, known: Collection[str], origin: str) -> Sheet:
 
 def _from_workbook(data: bytes, known: Collection[str], origin: str, wanted: str | None) -> Sheet:
     """Several sheets with a table are several sets, of which `wanted` picks one."""
-    texts = {name: _as_it_looks(text) for name, text in workbooks.worksheets(data, origin).items()}
+    texts = {name: _as_it_looks(text.encode()) for name, text in workbooks.worksheets(data, origin).items()}
     headers = {name: header for name, text in texts.items() if (header := find_header(text, known))}
     if not headers:
-        raise _no_header(origin, "".join(texts.values()))
+        raise _no_header(origin, b"".join(texts.values()))
     if wanted in headers:
         sheet = read_delimited(texts[wanted], headers[wanted], origin, "row")
         return replace(sheet, worksheet=wanted)
@@ -130,7 +130,7 @@ def read_sheet(source: Any, known: Collection[str], worksheet: str | None) -> Sh
             return _from_columns(pl.read_parquet(data).get_columns(), origin)
         if workbooks.is_workbook(data):
             return _from_workbook(data, known, origin, worksheet)
-        text = files.decoded(data, origin)
+        text = files.as_utf8(data, origin)
         del data
         return _from_text(text, known, origin)
     except (pl.exceptions.PolarsError, csv.Error) as error:
