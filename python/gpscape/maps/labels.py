@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,12 +52,15 @@ def _distinct_texts(labels: pl.Series) -> pl.Series:
 
 def _places_of_texts(job: _core.Job, labels: pl.Series, distinct: pl.Series) -> pl.Series:
     """Null for a label that is not among the `distinct` ones. Polars casts on one thread, so each takes a part."""
-    as_enum = partial(pl.Series.cast, dtype=pl.Enum(distinct), strict=False)
+    enum = pl.Enum(distinct)
+
+    def places(start: int) -> pl.Series:
+        return labels[start : start + _TEXTS_IN_A_PART].cast(enum, strict=False).to_physical()
+
     if len(labels) <= _TEXTS_IN_A_PART:
-        return as_enum(labels).to_physical()
-    parts = [labels[start : start + _TEXTS_IN_A_PART] for start in range(0, len(labels), _TEXTS_IN_A_PART)]
+        return places(0)
     with ThreadPoolExecutor(job.threads) as threads:
-        return pl.concat([part.to_physical() for part in threads.map(as_enum, parts)])
+        return pl.concat(list(threads.map(places, range(0, len(labels), _TEXTS_IN_A_PART))))
 
 
 def _coded_texts(job: _core.Job, labels: pl.Series) -> tuple[Integers, pl.Series]:

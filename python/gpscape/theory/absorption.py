@@ -34,7 +34,7 @@ def can_reach(rates: sparse.csr_array, goals: Flags) -> Flags:
     links = sparse.csr_array((np.ones(rates.nnz, bool), rates.indices, rates.indptr), shape=rates.shape)
     reached = goals
     for _ in range(_STEPS_BACK):
-        before, reached = reached, reached | (links @ reached)
+        before, reached = reached, np.logical_or(reached, links @ reached)
         if reached.all() or np.array_equal(reached, before):
             return reached
     return np.isfinite(csgraph.dijkstra(rates.T, indices=np.flatnonzero(reached), unweighted=True, min_only=True))
