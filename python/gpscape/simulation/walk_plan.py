@@ -129,6 +129,8 @@ class PhenotypePlan(Plan):
         return part._replace(paths=paths, stuck=part.stuck | {"reading": translate(part.stuck["reading"])})
 
     def _added_up(self, paths: Paths) -> Paths:
+        if not paths:
+            return []
         names = self.evaluator.phenotypes
         common = _core.most_common_paths(paths, _PATHS_KEPT)
         return [([names[code] for code in codes], walks) for codes, walks in common]

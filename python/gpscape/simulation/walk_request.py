@@ -35,8 +35,8 @@ class Request:
         pairs = sources * targets
         if pairs > MOST_PAIRS:
             raise InputError(f"{pairs:,} pairs are over the limit of {MOST_PAIRS:,}; name a source or a target")
-        # A walk has a start, with its reading, and a waiting time for each target.
-        needed = sources * self.walks * (2 * self.map.space.loci + 4 + 8 * targets)
+        # A walk has a start, with its reading, and a waiting time for each target. Statistics copy one target's twice.
+        needed = sources * self.walks * (2 * self.map.space.loci + 4 + 8 * (targets + 2))
         checks.fits_in_memory(f"{pairs * self.walks:,} walks", needed, "ask for fewer")
 
     def given_letters(self) -> Letters:

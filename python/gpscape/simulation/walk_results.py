@@ -17,9 +17,7 @@ from gpscape._runtime.arrays import Letters, Phenotype, null_where, without
 from gpscape._runtime.results import Result, Summary
 from gpscape.maps.base import Map
 from gpscape.simulation.walk_plan import Aim, Outcome
-from gpscape.theory.waiting import mean_and_error
 
-_MOST_PAIRS = 1_000_000
 _PLACES_SHOWN = 3
 
 
@@ -120,17 +118,24 @@ class Walks(Result):
         return Summary(text, without(table, "mean_at_least", "stuck"), "mean")
 
 
-def _statistics(steps: NDArray[np.int64], max_steps: int) -> dict[str, Any]:
-    unfinished = int(np.count_nonzero(steps < 0))
-    mean, error = (None, None) if unfinished else mean_and_error(pl.Series(steps))
-    return {
-        "walks": len(steps),
-        "unfinished": unfinished,
-        "mean": mean,
-        "standard_error": error,
-        "mean_at_least": float(np.where(steps < 0, max_steps, steps).mean()) if unfinished else mean,
-        "stuck": int(np.count_nonzero(steps == _core.STUCK)) if unfinished else 0,
+def _statistics(steps: NDArray[np.int64], max_steps: int) -> list[dict[str, Any]]:
+    """For each row of `steps`, the simulated columns of `waiting_times`."""
+    walks = steps.shape[1]
+    is_unfinished = steps < 0
+    unfinished = np.count_nonzero(is_unfinished, axis=1)
+    stuck = np.count_nonzero(steps == _core.STUCK, axis=1)
+    at_least = (steps.sum(axis=1, dtype=float, where=~is_unfinished) + unfinished * float(max_steps)) / walks
+    errors = np.full(len(steps), None)
+    if walks > 1:
+        errors[unfinished == 0] = steps[unfinished == 0].std(axis=1, ddof=1) / walks**0.5
+    columns = {
+        "unfinished": unfinished.tolist(),
+        "mean": np.where(unfinished == 0, at_least, np.array(None)).tolist(),
+        "standard_error": errors.tolist(),
+        "mean_at_least": at_least.tolist(),
+        "stuck": stuck.tolist(),
     }
+    return [dict(zip(columns, row, strict=True), walks=walks) for row in zip(*columns.values(), strict=True)]
 
 
 def _accounted(common: list[tuple[list[Phenotype], int]], times: dict[str, Any]) -> list[tuple[Any, ...]]:
@@ -175,14 +180,14 @@ def assembled(
 ) -> Walks:
     """The result, from one outcome for each aim. Its rows go by source, and then by target."""
     rows, paths, steps = [], [], {}
+    statistics = [_statistics(outcome.steps, made_by["max_steps"]) for outcome in outcomes]
     for position, source in enumerate(sources):
-        for aim, outcome in zip(aims, outcomes, strict=True):
+        for aim, outcome, simulated in zip(aims, outcomes, statistics, strict=True):
             if not aim.wanted[position]:
                 continue
             steps[source, aim.target] = outcome.steps[position]
-            simulated = _statistics(outcome.steps[position], made_by["max_steps"])
             theory = {column: means[position] for column, means in aim.theory.items()}
-            rows.append({"source": source, "target": aim.target} | simulated | theory)
+            rows.append({"source": source, "target": aim.target} | simulated[position] | theory)
             paths += _accounted(outcome.paths[position], rows[-1])
     targets = [aim.target for aim in aims]
     label = pl.Int64 if isinstance(targets[0], Integral) else pl.Series(targets[:1]).dtype

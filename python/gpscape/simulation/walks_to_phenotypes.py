@@ -1,40 +1,66 @@
 """Walks between phenotypes, beside their theory."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from gpscape._core import InputError
+from gpscape._core import InputError, Table
 from gpscape._runtime import jobs
 from gpscape._runtime.arrays import Floats, Phenotype
 from gpscape.maps.evaluator import Evaluator, seed_for
+from gpscape.maps.tabulation import Tabulation
 from gpscape.maps.values import as_labels
 from gpscape.simulation.walk_plan import Aim, PhenotypePlan, Source
 from gpscape.simulation.walk_request import Request
 from gpscape.simulation.walk_results import Walks, assembled
-from gpscape.structure.atlas import Atlas, census
+from gpscape.spaces.rules import NEIGHBOUR_RULES
+from gpscape.structure.atlas import census_of
+from gpscape.structure.counts import Counts
 from gpscape.structure.fitness import PhenotypeFitness, fitness_record
-from gpscape.theory.exact import exact_waiting_times
+from gpscape.structure.survey import Survey
+from gpscape.theory.exact import exact_means
 from gpscape.theory.markov import MarkovChain
 
 
-def _chosen(given: list[Phenotype] | None, atlas: Atlas | None) -> list[Phenotype]:
-    """The phenotypes as the atlas names them; by default, all."""
-    if atlas is None:
+_QUICK_CENSUS = 1 << 20
+"""The census of this many genotypes takes no longer than a count."""
+
+
+def _surveyed(request: Request) -> tuple[Survey, Tabulation]:
+    """The transitions, for the theory, and the table, for the starts. A map that counts quickly needs no census."""
+    if request.atlas is not None:
+        return request.atlas, request.atlas.tabulation
+    map, threads = request.map, request.threads
+    with jobs.running(threads) as job:
+        tabulation = map.tabulate(job)
+    if map.space.size > _QUICK_CENSUS:
+        # Counting has limits of its own, which a census does not share.
+        with suppress(InputError), jobs.running(threads) as job:
+            map.space.refuse("counting", *NEIGHBOUR_RULES)
+            counted = map.count(job, needs_transitions=True)
+            if counted is not None and counted.transitions is not None and counted.quick:
+                return Counts(map, counted, True, threads), tabulation
+    return census_of(map, tabulation, threads), tabulation
+
+
+def _chosen(given: list[Phenotype] | None, survey: Survey | None) -> list[Phenotype]:
+    """The phenotypes as the survey names them; by default, all."""
+    if survey is None:
         if given is None:
             raise InputError("walks from given genotypes need a target")
         return given
-    names = atlas.network.names
-    return names.to_list() if given is None else [names[atlas.network.position(name)] for name in given]
+    names = survey.network.names
+    return names.to_list() if given is None else [names[survey.network.position(name)] for name in given]
 
 
-def _drawn(request: Request, atlas: Atlas, evaluator: Evaluator, phenotypes: list[Phenotype]) -> list[Source]:
-    table, sources = atlas.tabulation.table, []
+def _drawn(request: Request, survey: Survey, table: Table, evaluator: Evaluator, names: list[Phenotype]) -> list[Source]:
+    sources = []
     with jobs.running(request.threads) as job:
-        for phenotype in phenotypes:
+        for phenotype in names:
             seed = seed_for(request.seed, phenotype)
-            starts = table.sample(job, atlas.network.position(phenotype), request.walks, seed)
+            starts = table.sample(job, survey.network.position(phenotype), request.walks, seed)
             codes = np.full(request.walks, evaluator.code(phenotype), np.uint32)
             sources.append(Source(table.letters(job, starts), codes, seed))
     return sources
@@ -59,23 +85,24 @@ def _attempted(name: str, theory: Callable[[], Floats], notes: list[str]) -> Flo
 
 def _aims_with_theory(
     request: Request,
-    atlas: Atlas,
+    survey: Survey,
+    table: Table,
     evaluator: Evaluator,
     sources: list[Phenotype],
     targets: list[Phenotype],
     notes: list[str],
 ) -> list[Aim]:
-    codes = [evaluator.code(name) for name in atlas.network.names.to_list()]
-    source_rows = [atlas.network.position(name) for name in sources]
+    codes = [evaluator.code(name) for name in survey.network.names.to_list()]
+    source_rows = [survey.network.position(name) for name in sources]
     is_one_pair = len(sources) == len(targets) == 1
 
     def aim_at(target: Phenotype) -> Aim:
-        chain = MarkovChain(atlas, target, hill_climb=request.hill_climb, fitness=request.fitness)
+        chain = MarkovChain(survey, target, hill_climb=request.hill_climb, fitness=request.fitness)
         dead_ends = np.zeros(len(evaluator.phenotypes), bool)
         dead_ends[codes] = ~chain.reaches
         theories = {"markov": lambda: chain.mean}
         if request.exact:
-            theories["exact"] = lambda: exact_waiting_times(atlas, target, threads=request.threads)["exact"].to_numpy()
+            theories["exact"] = lambda: exact_means(survey, table, target, request.threads)
         means = {name: _attempted(name, theory, notes) for name, theory in theories.items()}
         of_sources = {name: values[source_rows] for name, values in means.items() if values is not None}
         wanted = np.array([is_one_pair or source != target for source in sources])
@@ -84,14 +111,14 @@ def _aims_with_theory(
     return [aim_at(target) for target in targets]
 
 
-def _fitness_used(atlas: Atlas | None, plan: PhenotypePlan, targets: list[Phenotype]) -> list[Any] | str:
+def _fitness_used(survey: Survey | None, plan: PhenotypePlan, targets: list[Phenotype]) -> list[Any] | str:
     """For provenance. Without a census, a function is asked only about phenotypes that the walks have met."""
     fitness = PhenotypeFitness.of(plan.map, plan.fitness, targets[0])
     if fitness.is_distance:
         return "the distance to the target"
     names = fitness.listed
-    if names is None and atlas is not None:
-        names = atlas.network.names.to_list()
+    if names is None and survey is not None:
+        names = survey.network.names.to_list()
     elif names is None:
         starts = [plan.evaluator.phenotypes[code] for code in plan.sources[0].readings]
         names = sorted({*starts, *targets, *plan.evaluator.numbering()})
@@ -99,24 +126,24 @@ def _fitness_used(atlas: Atlas | None, plan: PhenotypePlan, targets: list[Phenot
 
 
 def run(request: Request) -> Walks:
-    map, atlas = request.map, request.atlas
-    if atlas is None and request.genotypes is None:
-        atlas = census(map, threads=request.threads)
+    map = request.map
+    needs_no_table = request.atlas is None and request.genotypes is not None
+    survey, tabulation = (None, None) if needs_no_table else _surveyed(request)
     if request.exact:
         map.space.refuse("exact waiting times", "rates")
-    targets = _chosen(request.targets, atlas)
+    targets = _chosen(request.targets, survey)
     if not targets:
         raise InputError("no genotype of this map has a phenotype, so there is nowhere to walk")
     for target in targets:
         map.check_phenotype(target)
-    names: list[Any] = _chosen(request.sources, atlas) if request.genotypes is None else [None]
+    names: list[Any] = _chosen(request.sources, survey) if request.genotypes is None else [None]
     request.check_size(len(names), len(targets))
 
-    evaluator = map.evaluator(atlas.tabulation if atlas else None)
+    evaluator = map.evaluator(tabulation)
     notes: list[str] = []
-    if atlas is not None and request.genotypes is None:
-        sources = _drawn(request, atlas, evaluator, names)
-        aims = _aims_with_theory(request, atlas, evaluator, names, targets, notes)
+    if survey is not None and tabulation is not None and request.genotypes is None:
+        sources = _drawn(request, survey, tabulation.table, evaluator, names)
+        aims = _aims_with_theory(request, survey, tabulation.table, evaluator, names, targets, notes)
     else:
         sources = [_given(request, evaluator)]
         aims = [Aim(target, np.ones(1, bool)) for target in targets]
@@ -131,6 +158,6 @@ def run(request: Request) -> Walks:
         request.fitness,
     )
     outcomes = plan.run(request.executor, aims, request.walks)
-    fitness = _fitness_used(atlas, plan, targets) if request.hill_climb else None
+    fitness = _fitness_used(survey, plan, targets) if request.hill_climb else None
     made_by = request.provenance(names, targets, sources[0].letters, fitness)
     return assembled(map, names, aims, outcomes, made_by, notes)

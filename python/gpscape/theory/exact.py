@@ -3,12 +3,23 @@
 import numpy as np
 import polars as pl
 
+from gpscape._core import Table
 from gpscape._runtime import jobs
 from gpscape._runtime.arguments import checked
-from gpscape._runtime.arrays import Phenotype
+from gpscape._runtime.arrays import Floats, Phenotype
 from gpscape.spaces.rules import NEIGHBOUR_RULES
 from gpscape.structure.atlas import Atlas
 from gpscape.structure.network import ratio
+from gpscape.structure.survey import Survey
+
+
+def exact_means(survey: Survey, table: Table, target: Phenotype, threads: int | None) -> Floats:
+    """From each phenotype. It needs only the table of a map, and no census."""
+    code = survey.network.position(target)
+    survey.map.check_single()
+    survey.map.space.refuse("exact waiting times", "rates")
+    with jobs.running(threads) as job:
+        return table.exact_waiting_times(job, code)
 
 
 @checked
@@ -35,11 +46,8 @@ def exact_waiting_times(atlas: Atlas, target: Phenotype, *, threads: int | None 
     >>> gp.exact_waiting_times(atlas, "b")["exact"].round(3).to_list()
     [3.333, 0.0]
     """
+    times = exact_means(atlas, atlas.tabulation.table, target, threads)
     code = atlas.network.position(target)
-    atlas.map.check_single()
-    atlas.map.space.refuse("exact waiting times", "rates")
-    with jobs.running(threads) as job:
-        times = atlas.tabulation.table.exact_waiting_times(job, code)
     names = atlas.network.names
     return pl.DataFrame({"source": names, "target": names.gather(np.full(len(names), code)), "exact": times})
 

@@ -59,7 +59,8 @@ pub fn walk<'py>(
     let target = Target { goal, seed: target.1, sources: &target.2 };
     let (longest, kept) = paths;
     let outcome = job.run(py, |job| {
-        Plan::new(map.get(), &space.0, sources, walks.0..walks.1, max_steps, longest)?.walk_to(job, &target, kept)
+        Plan::<u32>::new(map.get(), &space.0, sources, walks.0..walks.1, max_steps, longest)?
+            .walk_to(job, &target, kept)
     })?;
     walked(py, outcome, walks.1 - walks.0, |code| code)
 }
@@ -94,6 +95,7 @@ pub fn walk_on_landscape<'py>(
 
 #[pyfunction]
 pub fn most_common_paths(paths: Vec<(Vec<u32>, u64)>, kept: usize) -> Vec<(Vec<u32>, u64)> {
-    let common = gpscape_core::walk::most_common(0, paths.iter().map(|(path, walks)| (&path[..], *walks)), kept);
+    let common =
+        gpscape_core::walk::most_common::<u32, u32>(0, paths.iter().map(|(path, walks)| (&path[..], *walks)), kept);
     common.into_iter().map(|path| (path.readings, path.walks)).collect()
 }

@@ -1,136 +1,31 @@
 //! A population that is kept by phenotype, so that selection weighs a few classes and not every individual.
 
-use rand::Rng;
-
 use super::log::Log;
+use super::lottery::{Lottery, Members};
 use super::records::Shares;
-use super::selection::weigh_by_rank;
-use super::store::{Brood, Handle, Store};
-use super::variation::{binomial, cuts};
+use super::store::{Brood, Store};
 use super::{Counted, Experiment, Population, Settings, Standing};
 use crate::maps::FitnessCache;
-use crate::runtime::random::{Stream, below};
+use crate::runtime::random::Stream;
+use crate::runtime::streams::Words;
 use crate::{Fitness, Job, Letter, Map, Result, UNDEFINED};
 
-/// A class of up to this many members is drawn from four times with one random word, and a larger one twice.
-const SMALL_CLASS: usize = 0x100;
-
-struct Class {
-    code: u32,
+pub struct Class {
+    pub code: u32,
     /// Zero for the undefined genotypes.
-    fitness: f64,
+    pub fitness: f64,
     has_held_majority: bool,
-    members: Vec<Handle>,
+    /// Whether it is listed among those that have members.
+    is_alive: bool,
+    pub members: Members,
     /// Empty, but while a generation is made.
-    offspring: Vec<Handle>,
+    offspring: Members,
 }
 
 impl Class {
     fn ends_a_run(&self, settings: &Settings) -> bool {
         settings.stops_at(self.code, self.fitness)
     }
-}
-
-/// The classes that can supply a parent, and their odds.
-#[derive(Default)]
-struct Lottery {
-    /// Positions among the classes.
-    entrants: Vec<usize>,
-    weights: Vec<f64>,
-    /// Where the weights cut the range of a random word.
-    cuts: Vec<u64>,
-}
-
-impl Lottery {
-    #[inline(always)]
-    fn prepare(&mut self, classes: &[Class], alive: &[usize], settings: &Settings) {
-        self.entrants.clear();
-        self.entrants.extend(alive.iter().filter(|&&position| classes[position].code != UNDEFINED));
-        // Undefined genotypes breed only in a population that has yet to find its first phenotype.
-        if self.entrants.is_empty() {
-            self.entrants.extend(alive);
-        }
-        self.weights.clear();
-        if let Some(contestants) = settings.tournament {
-            let describe = |position: usize| (classes[position].fitness, classes[position].members.len());
-            weigh_by_rank(&mut self.entrants, describe, contestants, &mut self.weights);
-        } else {
-            self.weigh_by_fitness(classes, settings.log_fitness);
-        }
-        self.cuts.clear();
-        self.cuts.extend(cuts(&self.weights));
-    }
-
-    /// In proportion to fitness, or uniformly where all of it is zero. Weights are relative to the best, so none overflows.
-    #[inline(always)]
-    fn weigh_by_fitness(&mut self, classes: &[Class], log_fitness: bool) {
-        let best = self.entrants.iter().map(|&position| classes[position].fitness).fold(f64::NEG_INFINITY, f64::max);
-        if best > 0.0 && !log_fitness {
-            self.entrants.retain(|&position| classes[position].fitness > 0.0);
-        }
-        for class in self.entrants.iter().map(|&position| &classes[position]) {
-            let relative_fitness = match log_fitness {
-                true => libm::exp(class.fitness - best),
-                false if best > 0.0 => class.fitness / best,
-                false => 1.0,
-            };
-            self.weights.push(class.members.len() as f64 * relative_fitness);
-        }
-    }
-
-    /// The top of a random word picks the class, and its bottom the member.
-    #[inline(always)]
-    fn draw_parent(&self, classes: &[Class], stream: &mut Stream) -> Handle {
-        let bits = stream.next_u64();
-        let entrant = self.cuts.partition_point(|&cut| cut <= bits);
-        let members = &classes[self.entrants[entrant]].members;
-        members[below(bits, members.len())]
-    }
-
-    /// Gives the classes `copies` offspring that equal their parents. This uses up the weights.
-    #[inline(always)]
-    fn draw_copies(&mut self, classes: &mut [Class], mut copies: usize, stream: &mut Stream) {
-        // Each weight becomes its class's chance, given that no earlier class was drawn.
-        let mut from_here_on = 0.0;
-        for weight in self.weights.iter_mut().rev() {
-            from_here_on += *weight;
-            *weight = if from_here_on > 0.0 { *weight / from_here_on } else { 0.0 };
-        }
-        for (&position, &chance) in self.entrants.iter().zip(&self.weights) {
-            if copies == 0 {
-                break;
-            }
-            let count = if chance >= 1.0 { copies } else { binomial(copies, chance, stream) };
-            copies -= count;
-            let Class { members, offspring, .. } = &mut classes[position];
-            match members.len() {
-                ..=SMALL_CLASS => draw_members::<4>(members, offspring, count, stream),
-                _ => draw_members::<2>(members, offspring, count, stream),
-            }
-        }
-    }
-}
-
-/// Uniform draws with replacement. Each takes the top of a random word times the size, and leaves the rest to the next.
-#[inline(always)]
-fn draw_members<const FROM_ONE_WORD: usize>(
-    members: &[Handle],
-    drawn: &mut Vec<Handle>,
-    count: usize,
-    shared: &mut Stream,
-) {
-    drawn.resize(count.next_multiple_of(FROM_ONE_WORD), 0);
-    let mut stream = shared.clone();
-    for group in drawn.as_chunks_mut::<FROM_ONE_WORD>().0 {
-        let mut bits = stream.next_u64();
-        for draw in group {
-            let product = u128::from(bits) * members.len() as u128;
-            *draw = members[(product >> 64) as usize];
-            bits = product as u64;
-        }
-    }
-    *shared = stream;
-    drawn.truncate(count);
 }
 
 /// The place of a code in `Classes::positions`. `UNDEFINED` wraps round to the first.
@@ -152,13 +47,15 @@ pub struct Classes<'a, const INLINE: bool> {
     positions: Vec<u32>,
     /// As in the settings, until the run meets a negative fitness: zero then is no longer the worst.
     undefined_is_zero: bool,
+    words: Words,
     /// Scratch, kept for its memory.
     lottery: Lottery,
+    parents_of_mutants: Members,
     newborn_codes: Vec<u32>,
 }
 
 impl<'a, const INLINE: bool> Classes<'a, INLINE> {
-    pub fn new(experiment: &'a Experiment<'a>, map: &'a dyn Map, fitness: &'a Fitness<'a>) -> Self {
+    pub fn new(job: &Job, experiment: &'a Experiment<'a>, map: &'a dyn Map, fitness: &'a Fitness<'a>) -> Self {
         Self {
             experiment,
             map,
@@ -168,7 +65,9 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
             alive: Vec::new(),
             positions: Vec::new(),
             undefined_is_zero: true,
-            lottery: Lottery::default(),
+            words: Words::new(job.level),
+            lottery: Lottery::new(job.level),
+            parents_of_mutants: Members::default(),
             newborn_codes: Vec::new(),
         }
     }
@@ -182,8 +81,9 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
             code,
             fitness,
             has_held_majority: false,
-            members: Vec::new(),
-            offspring: Vec::new(),
+            is_alive: false,
+            members: Members::default(),
+            offspring: Members::default(),
         });
         self.positions.resize(self.positions.len().max(slot(code) + 1), 0);
         self.positions[slot(code)] = self.classes.len() as u32;
@@ -202,7 +102,8 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
                 _ => self.meet(code)?,
             };
             let class = &mut self.classes[position];
-            if class.members.is_empty() && class.offspring.is_empty() {
+            if !class.is_alive {
+                class.is_alive = true;
                 self.alive.push(position);
             }
             class.offspring.push(self.store.newborn(number));
@@ -211,12 +112,9 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
         self.alive.retain(|&position| {
             let class = &mut classes[position];
             std::mem::swap(&mut class.members, &mut class.offspring);
-            class.offspring.clear();
-            // Otherwise each class that was ever large would keep room for a whole population.
-            if class.offspring.capacity() > 4 * class.members.len() + 256 {
-                class.offspring = Vec::new();
-            }
-            !class.members.is_empty()
+            class.offspring.clear(class.members.len());
+            class.is_alive = class.members.len() > 0;
+            class.is_alive
         });
         Ok(())
     }
@@ -225,7 +123,7 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
     fn compact(&mut self) {
         // The members are lent out, so that the store can go through them without a look at any dead class.
         let mut members: Vec<_> = self.alive.iter().map(|&at| std::mem::take(&mut self.classes[at].members)).collect();
-        self.store.compact(members.iter_mut().flatten());
+        self.store.compact(members.iter_mut().flat_map(Members::handles_mut));
         self.alive.iter().zip(members).for_each(|(&at, members)| self.classes[at].members = members);
     }
 }
@@ -237,6 +135,7 @@ impl<const INLINE: bool> Population for Classes<'_, INLINE> {
         }
         self.alive.clear();
         self.undefined_is_zero = self.experiment.settings.undefined_is_zero;
+        self.words.seed(stream);
         self.store.found(job, None, stream)?;
         self.admit(job)
     }
@@ -249,14 +148,16 @@ impl<const INLINE: bool> Population for Classes<'_, INLINE> {
         }
         self.lottery.prepare(&self.classes, &self.alive, settings);
         let brood = Brood::draw(self.experiment, stream);
-        let (lottery, classes) = (&self.lottery, &self.classes[..]);
-        self.store.bear(
-            brood,
-            #[inline(always)]
-            |stream| lottery.draw_parent(classes, stream),
-            stream,
-        );
-        self.lottery.draw_copies(&mut self.classes, settings.population - brood.size(), stream);
+        self.parents_of_mutants.clear(brood.mutants);
+        for (position, count) in self.lottery.split(brood.mutants, &mut self.words, stream) {
+            self.parents_of_mutants.draw(self.classes[position].members.handles(), count, &mut self.words, stream);
+        }
+        let mate = |stream: &mut Stream| self.lottery.draw_parent(&self.classes, stream);
+        self.store.bear(brood.crossed, mate, self.parents_of_mutants.handles().iter().copied(), stream);
+        for (position, count) in self.lottery.split(settings.population - brood.size(), &mut self.words, stream) {
+            let Class { members, offspring, .. } = &mut self.classes[position];
+            offspring.draw(members.handles(), count, &mut self.words, stream);
+        }
         self.admit(job)
     }
 
@@ -306,7 +207,7 @@ impl<const INLINE: bool> Population for Classes<'_, INLINE> {
     }
 
     fn spell(&self, letters: &mut Vec<Letter>) {
-        let members = self.alive.iter().flat_map(|&position| &self.classes[position].members);
+        let members = self.alive.iter().flat_map(|&position| self.classes[position].members.handles());
         members.for_each(|&member| self.store.spell(member, letters));
     }
 }

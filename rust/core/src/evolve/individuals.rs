@@ -182,7 +182,8 @@ impl<const INLINE: bool> Population for Individuals<'_, INLINE> {
         let (of_brood, of_copies) = self.parents.split_at(brood.size() + brood.crossed);
         let genotypes = &self.living.genotypes[first..];
         let mut of_brood = of_brood.iter().map(|&parent| genotypes[parent as usize]);
-        self.store.bear(brood, |_| of_brood.next().expect("enough parents were drawn"), stream);
+        let of_mutants = of_brood.clone().skip(2 * brood.crossed);
+        self.store.bear(brood.crossed, |_| of_brood.next().expect("enough parents were drawn"), of_mutants, stream);
 
         inherit(&mut self.offspring.genotypes, brood.size(), genotypes, of_copies);
         inherit(&mut self.offspring.fitness, brood.size(), &self.living.fitness[first..], of_copies);

@@ -11,6 +11,7 @@ mod epochs;
 mod individuals;
 mod lineages;
 mod log;
+mod lottery;
 mod records;
 mod selection;
 mod store;
@@ -174,8 +175,8 @@ impl<'a> Experiment<'a> {
             return self.search(job, Judge::Phenotypes(map, fitness), map.reads_letters(), offspring, runs);
         }
         self.share_out(job, runs, BYTES_IN_A_CLASS, |runs| match self.packing.words {
-            1 => self.run_each(job, Classes::<true>::new(self, map, fitness), runs),
-            _ => self.run_each(job, Classes::<false>::new(self, map, fitness), runs),
+            1 => self.run_each(job, Classes::<true>::new(job, self, map, fitness), runs),
+            _ => self.run_each(job, Classes::<false>::new(job, self, map, fitness), runs),
         })
     }
 

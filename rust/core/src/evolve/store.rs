@@ -80,11 +80,15 @@ impl<'a, const INLINE: bool> Store<'a, INLINE> {
             }
         } else if let Some(landscape) = landscape {
             draw_defined(job, landscape, &experiment.packing, size, stream, &mut self.genotypes)?;
+        } else if experiment.settings.offspring.is_some() {
+            // A search has either packing, so it must not draw by words.
+            self.genotypes.resize(words, 0);
+            experiment.packing.draw(&mut self.genotypes, stream);
         } else {
             self.genotypes.resize(size * words, 0);
-            for genotype in self.genotypes.chunks_exact_mut(words) {
+            for genotypes in self.genotypes.chunks_mut(words * EVALUATED_AT_ONCE.div_ceil(words)) {
                 job.check()?;
-                experiment.packing.draw(genotype, stream);
+                experiment.packing.draw_all(genotypes, stream);
             }
         }
         Ok(())
@@ -113,39 +117,50 @@ impl<'a, const INLINE: bool> Store<'a, INLINE> {
         self.genotypes = kept;
     }
 
-    /// Makes the brood, which then is the newborn. It calls `parent` twice for each cross, and once for each mutant.
+    /// Makes the brood, which then is the newborn: `crossed` children of two `mate`s, and a mutant of each of `parents`.
     #[inline(always)]
-    pub fn bear(&mut self, brood: Brood, mut parent: impl FnMut(&mut Stream) -> Handle, shared: &mut Stream) {
+    pub fn bear(
+        &mut self,
+        crossed: usize,
+        mut mate: impl FnMut(&mut Stream) -> Handle,
+        parents: impl Iterator<Item = Handle>,
+        shared: &mut Stream,
+    ) {
         let (Experiment { mutation, packing, .. }, words) = (self.experiment, self.words());
-        self.first_newborn = if INLINE { 0 } else { self.genotypes.len() };
-        self.genotypes.resize(self.first_newborn + brood.size() * words, 0);
-        let (older, newborn) = self.genotypes.split_at_mut(self.first_newborn);
-        let (crossed, mutants) = newborn.split_at_mut(brood.crossed * words);
-        let sites = &mut self.site_order[..];
-        let inherit = |child: &mut [u64], parent: Handle| match INLINE {
-            true => child[0] = parent,
-            false => child.copy_from_slice(&older[parent as usize..][..words]),
-        };
-        if brood.crossed > 0 {
-            let mut mate = vec![0; words];
-            for child in crossed.chunks_exact_mut(words) {
-                inherit(child, parent(shared));
-                inherit(&mut mate, parent(shared));
-                cross(packing, child, &mate, shared);
-                if shared.random_bool(mutation.any) {
-                    mutation.change(child, sites, shared);
-                }
+        if INLINE {
+            self.genotypes.clear();
+        }
+        self.first_newborn = self.genotypes.len();
+        for _ in 0..crossed {
+            // The second parent is copied behind the child, and dropped again.
+            let child_start = self.genotypes.len();
+            self.copy([mate(shared), mate(shared)].into_iter());
+            let (child, second) = self.genotypes[child_start..].split_at_mut(words);
+            cross(packing, child, second, shared);
+            if shared.random_bool(mutation.any) {
+                mutation.change(child, &mut self.site_order, shared);
             }
+            self.genotypes.truncate(child_start + words);
         }
-        // Two loops and a local stream leave few enough values for the registers.
-        let mut stream = shared.clone();
-        for child in mutants.chunks_exact_mut(words) {
-            inherit(child, parent(&mut stream));
-        }
-        for child in mutants.chunks_exact_mut(words) {
+        let first_mutant = self.genotypes.len();
+        self.copy(parents);
+        // A local stream can stay in registers.
+        let (mut stream, sites) = (shared.clone(), &mut self.site_order[..]);
+        for child in self.genotypes[first_mutant..].chunks_exact_mut(words) {
             mutation.change(child, sites, &mut stream);
         }
         *shared = stream;
+    }
+
+    /// Adds a copy of each of these genotypes.
+    #[inline(always)]
+    fn copy(&mut self, handles: impl Iterator<Item = Handle>) {
+        if INLINE {
+            return self.genotypes.extend(handles);
+        }
+        for start in handles.map(|handle| handle as usize) {
+            self.genotypes.extend_from_within(start..start + self.words());
+        }
     }
 
     #[inline(always)]

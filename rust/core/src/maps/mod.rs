@@ -14,9 +14,9 @@ use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use crate::runtime::error::ensure;
-use crate::runtime::lanes::{LANES, Lanes};
+use crate::runtime::lanes::{LANES, Lanes, ones};
 use crate::runtime::memory;
-use crate::{Job, Letter, Packing, Result, Space};
+use crate::{Job, Letter, Packing, Result, Space, Table};
 
 /// Gives genotypes the codes of their phenotypes, or `UNDEFINED`.
 ///
@@ -26,6 +26,17 @@ pub trait Map<Value: Copy + Default + Send = u32>: Sync {
 
     /// `letters` has one column for each locus, for each block of `codes` in turn.
     fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<Value>]) -> Result<()>;
+
+    /// The same, where only the `wanted` lanes of each block matter.
+    fn classify_lanes(
+        &self,
+        job: &Job,
+        letters: &[Lanes<Letter>],
+        _wanted: &[u64],
+        codes: &mut [Lanes<Value>],
+    ) -> Result<()> {
+        self.classify(job, letters, codes)
+    }
 
     /// The codes of genotypes that lie one after another.
     fn classify_rows(&self, job: &Job, genotypes: &[Letter]) -> Result<Vec<Value>> {
@@ -63,6 +74,22 @@ pub trait Map<Value: Copy + Default + Send = u32>: Sync {
     fn batch(&self) -> usize {
         4
     }
+
+    /// The same map for lanes of bytes, if it has such a form.
+    fn in_bytes(&self) -> Option<&dyn ByteMap> {
+        None
+    }
+
+    /// The table, if the map is one.
+    fn as_table(&self) -> Option<&Table> {
+        None
+    }
+}
+
+/// A map whose letters and codes fit in bytes, and in which every genotype is defined. So 255 is a code too.
+pub trait ByteMap: Sync {
+    /// As [`Map::classify`].
+    fn classify(&self, job: &Job, letters: &[Lanes<u8>], codes: &mut [Lanes<u8>]);
 }
 
 /// Classifies packed genotypes by their letters, a block at a time.
@@ -107,15 +134,26 @@ impl<Value: Copy + Default + Send, F: Fn(&Job, Vec<Letter>) -> Result<Vec<Value>
     }
 
     fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<Value>]) -> Result<()> {
+        self.classify_lanes(job, letters, &vec![u64::MAX; codes.len()], codes)
+    }
+
+    fn classify_lanes(
+        &self,
+        job: &Job,
+        letters: &[Lanes<Letter>],
+        wanted: &[u64],
+        codes: &mut [Lanes<Value>],
+    ) -> Result<()> {
         let loci = self.space.loci();
-        let mut rows = vec![0; letters.len() * LANES];
-        for (columns, rows) in letters.chunks(loci).zip(rows.chunks_mut(loci * LANES)) {
-            for (lane, row) in rows.chunks_exact_mut(loci).enumerate() {
-                row.iter_mut().zip(columns).for_each(|(letter, column)| *letter = column[lane]);
-            }
+        let count: u32 = wanted.iter().map(|lanes| lanes.count_ones()).sum();
+        let mut rows = Vec::with_capacity(count as usize * loci);
+        for (columns, &lanes) in letters.chunks(loci).zip(wanted) {
+            ones(lanes).for_each(|lane| rows.extend(columns.iter().map(|column| column[lane])));
         }
-        let found = (self.function)(job, rows)?;
-        codes.iter_mut().zip(found.chunks_exact(LANES)).for_each(|(block, found)| *block = Lanes::load(found));
+        let mut found = (self.function)(job, rows)?.into_iter();
+        for (codes, &lanes) in codes.iter_mut().zip(wanted) {
+            ones(lanes).zip(&mut found).for_each(|(lane, code)| codes[lane] = code);
+        }
         Ok(())
     }
 

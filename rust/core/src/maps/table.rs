@@ -224,6 +224,10 @@ impl Map for Table {
         Ok(())
     }
 
+    fn as_table(&self) -> Option<&Table> {
+        Some(self)
+    }
+
     fn classify_packed(&self, job: &Job, packing: &Packing, genotypes: &[u64], codes: &mut [u32]) -> Result<()> {
         if self.graph.is_listed() || packing.words > 1 {
             return super::classify_unpacked(self, job, packing, genotypes, codes);

@@ -9,4 +9,5 @@ pub mod lanes;
 mod limits;
 pub mod memory;
 pub mod random;
+pub(crate) mod streams;
 pub mod tally;

@@ -33,6 +33,8 @@ pub struct Packing {
     complement: Option<Vec<Letter>>,
     /// Whether the words, read as letters, are the genotype.
     has_whole_letters: bool,
+    /// Whether each value of each field is a letter.
+    has_full_fields: bool,
 }
 
 impl Packing {
@@ -48,7 +50,14 @@ impl Packing {
         };
         let mut fields: Vec<_> = space.radices().iter().rev().map(field).collect();
         fields.reverse();
-        Self { fields, words: word + 1, complement: space.complement().map(<[_]>::to_vec), has_whole_letters: false }
+        let has_full_fields = fields.iter().all(|field| field.mask + 1 == u64::from(field.radix));
+        Self {
+            has_full_fields,
+            fields,
+            words: word + 1,
+            complement: space.complement().map(<[_]>::to_vec),
+            has_whole_letters: false,
+        }
     }
 
     /// Gives each locus the room of a `Letter`, first locus lowest. That takes more words, but unpacking is a copy.
@@ -76,7 +85,7 @@ impl Packing {
         let (mut words, mut indices) = ([0; LANES], [0; LANES]);
         words[..genotypes.len()].copy_from_slice(genotypes);
         // Where each field is full, the word is the index.
-        if self.fields.iter().all(|field| field.mask + 1 == u64::from(field.radix)) {
+        if self.has_full_fields {
             return words;
         }
         for field in &self.fields {
@@ -99,6 +108,19 @@ impl Packing {
                 return;
             }
             genotype.fill(0);
+        }
+    }
+
+    /// As `draw`, for genotypes that lie one after another. Where any bits are a genotype, it draws whole words.
+    pub(crate) fn draw_all(&self, genotypes: &mut [u64], stream: &mut Stream) {
+        let genotypes = genotypes.chunks_exact_mut(self.words);
+        if self.complement.is_some() || !self.has_full_fields {
+            return genotypes.for_each(|genotype| self.draw(genotype, stream));
+        }
+        let mut masks = vec![0; self.words];
+        self.fields.iter().for_each(|field| masks[field.word] |= field.mask << field.shift);
+        for genotype in genotypes {
+            genotype.iter_mut().zip(&masks).for_each(|(word, mask)| *word = stream.next_u64() & mask);
         }
     }
 

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use fearless_simd::prelude::*;
 
+use super::ranks::Ranks;
 use crate::landscape::Landscape;
 use crate::maps::FitnessCache;
 use crate::runtime::lanes::{Cell, LANES, Lanes, ones};
@@ -39,36 +40,45 @@ pub trait Goal: Clone + Sync {
 
     fn is_met(&self, reading: Self::Reading) -> bool;
 
-    /// The lanes for which `is_met` holds. Undefined ones may be among them.
-    fn lanes_met<S: Simd>(&self, simd: S, readings: &Lanes<Self::Reading>) -> u64;
-
     /// Whether it is known that no path leads from here to the goal.
     fn is_dead_end(&self, reading: Self::Reading) -> bool;
 
     /// Whether a walk takes the step between two defined readings.
     fn accepts(&mut self, new: Self::Reading, old: Self::Reading) -> Result<bool>;
+}
+
+/// A goal for 64 walks at once, whose lanes hold readings as `C`.
+pub trait Judge<C>: Goal {
+    /// The lanes for which `is_met` holds. Undefined ones may be among them.
+    fn lanes_met<S: Simd>(&self, simd: S, readings: &Lanes<C>) -> u64;
 
     /// Judges the steps of `lanes`, whose readings are all defined.
-    fn judge<S: Simd>(
-        &mut self,
-        simd: S,
-        lanes: u64,
-        new: &Lanes<Self::Reading>,
-        old: &Lanes<Self::Reading>,
-    ) -> Result<Verdict>;
+    fn judge<S: Simd>(&mut self, simd: S, lanes: u64, new: &Lanes<C>, old: &Lanes<C>) -> Result<Verdict>;
 }
 
 #[derive(Clone)]
 pub struct PhenotypeGoal<'a> {
-    code: u32,
+    pub(super) code: u32,
     dead_ends: &'a [bool],
     fitness: Option<FitnessCache<'a>>,
+    ranks: Ranks,
 }
 
 impl<'a> PhenotypeGoal<'a> {
     /// `dead_ends` marks codes with no path to `code`, and may be too short. With a fitness, walks are climbs.
     pub fn new(code: u32, dead_ends: &'a [bool], fitness: Option<&'a Fitness<'a>>) -> Self {
-        Self { code, dead_ends, fitness: fitness.map(Fitness::cache) }
+        Self { code, dead_ends, fitness: fitness.map(Fitness::cache), ranks: Ranks::new() }
+    }
+
+    /// Ranks the target, and the codes in `lanes` of each block.
+    #[cold]
+    fn rank(&mut self, lanes: u64, blocks: [&Lanes<u8>; 2]) -> Result<()> {
+        let Some(fitness) = &mut self.fitness else { return Ok(()) };
+        let met = ones(lanes).flat_map(|lane| blocks.map(|codes| codes[lane]));
+        for code in met.chain([self.code as u8]) {
+            self.ranks.insert(code, fitness.get(code.into())?);
+        }
+        Ok(())
     }
 }
 
@@ -85,11 +95,6 @@ impl Goal for PhenotypeGoal<'_> {
     }
 
     #[inline(always)]
-    fn lanes_met<S: Simd>(&self, simd: S, codes: &Lanes<u32>) -> u64 {
-        codes.equal(simd, &Lanes::splat(self.code))
-    }
-
-    #[inline(always)]
     fn is_dead_end(&self, code: u32) -> bool {
         self.dead_ends.get(code as usize) == Some(&true)
     }
@@ -97,6 +102,39 @@ impl Goal for PhenotypeGoal<'_> {
     fn accepts(&mut self, new: u32, old: u32) -> Result<bool> {
         let Some(fitness) = &mut self.fitness else { return Ok(true) };
         Ok(fitness.get(new)? >= fitness.get(old)?)
+    }
+}
+
+/// Only for a target whose code fits in a byte.
+impl Judge<u8> for PhenotypeGoal<'_> {
+    #[inline(always)]
+    fn lanes_met<S: Simd>(&self, simd: S, codes: &Lanes<u8>) -> u64 {
+        codes.equal(simd, &Lanes::splat(self.code as u8))
+    }
+
+    #[inline(always)]
+    fn judge<S: Simd>(&mut self, simd: S, lanes: u64, new: &Lanes<u8>, old: &Lanes<u8>) -> Result<Verdict> {
+        if self.fitness.is_none() {
+            return Ok(Verdict::default());
+        }
+        // If a rank is not known, it is fetched, and the pass repeated.
+        loop {
+            let (new_ranks, old_ranks) = (self.ranks.of(simd, new), self.ranks.of(simd, old));
+            let unknown = lanes & (self.ranks.unknown(simd, &new_ranks) | self.ranks.unknown(simd, &old_ranks));
+            if unknown == 0 {
+                let of_target = Lanes::splat(self.ranks.get(self.code as u8));
+                let worse = lanes & lanes_below(simd, &new_ranks, &old_ranks);
+                return Ok(Verdict { worse, overshot: lanes & lanes_below(simd, &of_target, &new_ranks) });
+            }
+            self.rank(unknown, [new, old])?;
+        }
+    }
+}
+
+impl Judge<u32> for PhenotypeGoal<'_> {
+    #[inline(always)]
+    fn lanes_met<S: Simd>(&self, simd: S, codes: &Lanes<u32>) -> u64 {
+        codes.equal(simd, &Lanes::splat(self.code))
     }
 
     #[inline(always)]
@@ -152,8 +190,18 @@ impl Map<Height> for Heights<'_> {
     }
 
     fn classify(&self, job: &Job, letters: &[Lanes<Letter>], heights: &mut [Lanes<Height>]) -> Result<()> {
+        self.classify_lanes(job, letters, &vec![u64::MAX; heights.len()], heights)
+    }
+
+    fn classify_lanes(
+        &self,
+        job: &Job,
+        letters: &[Lanes<Letter>],
+        wanted: &[u64],
+        heights: &mut [Lanes<Height>],
+    ) -> Result<()> {
         let mut fitness = vec![Lanes([0.0; LANES]); heights.len()];
-        self.0.classify(job, letters, &mut fitness)?;
+        self.0.classify_lanes(job, letters, wanted, &mut fitness)?;
         fearless_simd::dispatch!(job.level, _simd => for (heights, fitness) in heights.iter_mut().zip(&fitness) {
             heights.iter_mut().zip(fitness.iter()).for_each(|(height, &fitness)| *height = height_of(fitness));
         });
@@ -177,11 +225,11 @@ pub struct FitnessGoal {
 }
 
 #[inline(always)]
-fn lanes_below<S: Simd>(simd: S, heights: &Lanes<Height>, bounds: &Lanes<Height>) -> u64 {
-    Lanes::<Height>::bits(
+fn lanes_below<T: Cell, S: Simd>(simd: S, values: &Lanes<T>, bounds: &Lanes<T>) -> u64 {
+    Lanes::<T>::bits(
         simd,
         #[inline(always)]
-        |lane| heights.part(simd, lane).simd_lt(bounds.part(simd, lane)),
+        |lane| values.part(simd, lane).simd_lt(bounds.part(simd, lane)),
     )
 }
 
@@ -196,17 +244,19 @@ impl Goal for FitnessGoal {
         height >= self.least
     }
 
-    #[inline(always)]
-    fn lanes_met<S: Simd>(&self, simd: S, heights: &Lanes<Height>) -> u64 {
-        !lanes_below(simd, heights, &Lanes::splat(self.least))
-    }
-
     fn is_dead_end(&self, _: Height) -> bool {
         false
     }
 
     fn accepts(&mut self, new: Height, old: Height) -> Result<bool> {
         Ok(!self.climbs || new >= old)
+    }
+}
+
+impl Judge<Height> for FitnessGoal {
+    #[inline(always)]
+    fn lanes_met<S: Simd>(&self, simd: S, heights: &Lanes<Height>) -> u64 {
+        !lanes_below(simd, heights, &Lanes::splat(self.least))
     }
 
     #[inline(always)]

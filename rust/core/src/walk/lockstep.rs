@@ -3,30 +3,19 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::goal::{Goal, Verdict};
-use super::streams::Streams;
+use super::columns::{Columns, mutate_by_rules};
+use super::goal::{Goal, Judge, Verdict};
+use super::paths::{PathCounts, Trails};
+use super::places::Places;
+use super::reader::Reader;
 use super::trap::is_trapped;
 use super::{Plan, STUCK, Target, UNFINISHED};
 use crate::runtime::lanes::{Cell, LANES, Lanes, Mask, ones};
-use crate::runtime::{memory, random};
-use crate::space::Mutation;
+use crate::runtime::random;
+use crate::runtime::streams::Streams;
 use crate::space::proposal::Proposer;
 use crate::{Job, Letter, Result};
-
-/// How often each path was taken, keyed by the source's position followed by the readings.
-pub type PathCounts<R> = FxHashMap<Box<[R]>, u64>;
-
-/// Where a walk from some source was stuck.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Place<R> {
-    pub source: u32,
-    pub reading: R,
-    pub letters: Vec<Letter>,
-}
-
-pub type PlaceCounts<R> = FxHashMap<Place<R>, u64>;
 
 /// A walk is checked for a trap at this age, and again whenever its age has grown fourfold.
 const FIRST_CHECK: u64 = 1 << 13;
@@ -37,69 +26,86 @@ const LARGEST_TRAP: u64 = 1 << 16;
 const SMALL_TRAP: u64 = 16;
 /// A climb that cannot arrive goes on until it has proposed each mutation this often, on average, without a change.
 const PROPOSALS_TO_REST: u64 = 16;
+/// A walk is checked for a peak when it has proposed each mutation this often, on average, and accepted none.
+const PROPOSALS_TO_PAUSE: usize = 2;
 
 /// The paths that walks took to the goal, and the places where others were stuck.
-pub type Endings<R> = (PathCounts<R>, PlaceCounts<R>);
+pub type Endings<C, R> = (PathCounts<C>, Places<R>);
 
-struct Block<R> {
+struct Block<L, C> {
+    /// Its columns among the proposals of all blocks.
+    loci: Range<usize>,
+    genotypes: Columns<L>,
     streams: Streams,
     /// The phenotype, or the height, of each lane's genotype.
-    readings: Lanes<R>,
+    readings: Lanes<C>,
+    /// The proposals that each lane has rejected in a row. The count may wrap round.
+    rejections: Lanes<L>,
     walking: u64,
-    /// The lanes whose last proposal stands.
-    accepted: u64,
-    /// The lanes whose path is still short enough to keep.
-    recording: u64,
     /// The lanes whose walk is known not to arrive, and those whose reading has changed since they were last due.
     doomed: u64,
     moved: u64,
     walks: [usize; LANES],
+    sources: [usize; LANES],
     began: [u64; LANES],
     /// The age at which each walk is next checked, or runs out of steps.
     due: [u64; LANES],
     /// No walk of this block is due before this time.
     deadline: u64,
-    paths: Vec<R>,
-    path_lens: [usize; LANES],
+    trails: Trails<C>,
 }
 
-pub struct Lockstep<'a, G: Goal> {
+type BlockOf<R> = Block<<R as Reader>::Letter, <R as Reader>::Cell>;
+
+/// The same value in a wider or narrower lane.
+#[inline(always)]
+pub fn cast<From: Cell, To: Cell>(value: From) -> To {
+    To::of(value.get())
+}
+
+pub struct Lockstep<'a, G: Goal, R: Reader> {
     plan: &'a Plan<'a, G::Reading>,
     target: &'a Target<'a, G>,
     goal: G,
+    reader: R,
     /// Walks are numbered through all sources. `steps` starts at the first one of this share.
     waiting: Range<usize>,
     first: usize,
     steps: &'a mut [i64],
     time: u64,
-    current: Vec<Lanes<Letter>>,
-    proposed: Vec<Lanes<Letter>>,
-    /// Takes turns with `current`: a write in place would compile to a masked store, which is slow to read back.
-    settled: Vec<Lanes<Letter>>,
-    paths: PathCounts<G::Reading>,
-    stuck: PlaceCounts<G::Reading>,
+    /// The rejections in a row at which a walk is checked for a peak.
+    patience: R::Letter,
+    proposed: Vec<Lanes<R::Letter>>,
+    /// The letters of the walk that is being checked.
+    genotype: Vec<Letter>,
+    paths: PathCounts<R::Cell>,
+    places: Places<G::Reading>,
 }
 
-impl<'a, G: Goal> Lockstep<'a, G> {
-    pub fn new(plan: &'a Plan<G::Reading>, target: &'a Target<G>, first: usize, steps: &'a mut [i64]) -> Self {
+impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
+    pub fn new(
+        plan: &'a Plan<G::Reading>,
+        target: &'a Target<G>,
+        reader: R,
+        first: usize,
+        steps: &'a mut [i64],
+    ) -> Self {
+        let patience = PROPOSALS_TO_PAUSE * usize::from(plan.mutations);
         Self {
             plan,
             target,
             goal: target.goal.clone(),
+            reader,
             waiting: first..first + steps.len(),
             first,
             steps,
             time: 0,
-            current: Vec::new(),
+            patience: Cell::of(patience.min(R::Letter::NONE.get())),
             proposed: Vec::new(),
-            settled: Vec::new(),
-            paths: PathCounts::default(),
-            stuck: PlaceCounts::default(),
+            genotype: vec![0; plan.space.loci()],
+            paths: PathCounts::new(),
+            places: Places::new(),
         }
-    }
-
-    fn path_room(&self) -> usize {
-        self.plan.longest_path + 1
     }
 
     fn first_due(&self) -> u64 {
@@ -107,37 +113,51 @@ impl<'a, G: Goal> Lockstep<'a, G> {
     }
 
     /// Lets a walk that cannot arrive go on for a while, so that a climb is reported where it comes to rest.
-    #[cold]
-    fn doom(&self, block: &mut Block<G::Reading>, lane: usize) {
+    #[inline(always)]
+    fn doom(&self, block: &mut BlockOf<R>, lane: usize) {
         let age = self.time - block.began[lane];
         let grace = if self.goal.climbs() { PROPOSALS_TO_REST * u64::from(self.plan.mutations) } else { 1 };
         block.doomed |= 1 << lane;
         block.moved &= !(1 << lane);
-        block.recording &= !(1 << lane);
+        block.trails.stop(lane);
         block.due[lane] = (age + grace).min(self.plan.max_steps);
         block.deadline = block.deadline.min(block.began[lane] + block.due[lane]);
     }
 
-    fn genotype(&self, block: &Block<G::Reading>, index: usize, lane: usize) -> Vec<Letter> {
-        let loci = self.plan.space.loci();
-        let columns = if block.accepted >> lane & 1 == 1 { &self.proposed } else { &self.current };
-        columns[index * loci..][..loci].iter().map(|column| column[lane]).collect()
+    /// Puts the letters of a lane in `self.genotype`, and returns their reading.
+    #[inline(always)]
+    fn inspect(&mut self, job: &Job, block: &BlockOf<R>, lane: usize) -> Result<G::Reading> {
+        block.genotypes.spell(&self.proposed[block.loci.clone()], lane, &mut self.genotype);
+        match self.reader.skips() {
+            true => Ok(self.plan.map.classify_here(job, &self.genotype)?[0]),
+            false => Ok(cast(block.readings[lane])),
+        }
     }
 
-    fn note_stuck(&mut self, block: &Block<G::Reading>, lane: usize, letters: Vec<Letter>) -> Result<()> {
-        let walk = block.walks[lane];
-        self.steps[walk - self.first] = STUCK;
-        if self.stuck.len().is_power_of_two() {
-            memory::check_fits("the places where walks were stuck", 4 * self.stuck.len(), 64 + 2 * letters.len())?;
+    #[inline(always)]
+    fn note_stuck(&mut self, block: &BlockOf<R>, lane: usize, place: usize) {
+        self.steps[block.walks[lane] - self.first] = STUCK;
+        self.places.note_stuck(block.sources[lane], place);
+    }
+
+    /// Of `lanes`, the walks that stand where they accept no mutant. They are stuck.
+    #[inline(never)]
+    fn end_on_peaks(&mut self, job: &Job, block: &BlockOf<R>, lanes: u64) -> Result<u64> {
+        let mut ended = 0;
+        for lane in ones(lanes) {
+            let reading = self.inspect(job, block, lane)?;
+            let examine = || is_trapped(job, self.plan, &mut self.goal, (self.genotype.clone(), reading), 1);
+            if let Some(place) = self.places.peak(&self.genotype, reading, examine)? {
+                self.note_stuck(block, lane, place);
+                ended |= 1 << lane;
+            }
         }
-        let place = Place { source: (walk / self.plan.walks) as u32, reading: block.readings[lane], letters };
-        *self.stuck.entry(place).or_default() += 1;
-        Ok(())
+        Ok(ended)
     }
 
     /// Whether a walk that is due ends here. If not, it is given a later time.
-    fn review(&mut self, job: &Job, block: &mut Block<G::Reading>, index: usize, lane: usize) -> Result<bool> {
-        let (plan, reading) = (self.plan, block.readings[lane]);
+    fn review(&mut self, job: &Job, block: &mut BlockOf<R>, lane: usize) -> Result<bool> {
+        let (plan, reading) = (self.plan, self.inspect(job, block, lane)?);
         let age = self.time - block.began[lane];
         let out_of_steps = age >= plan.max_steps;
         let was_doomed = block.doomed >> lane & 1 == 1;
@@ -147,12 +167,11 @@ impl<'a, G: Goal> Lockstep<'a, G> {
             self.doom(block, lane);
             return Ok(false);
         }
-        let genotype = self.genotype(block, index, lane);
         let affordable = LARGEST_TRAP.min(age / STEPS_FOR_A_MUTANT / u64::from(plan.mutations));
         let most = if out_of_steps { affordable.max(SMALL_TRAP) } else { affordable } as usize;
-        let start = (genotype.clone(), reading);
-        if doomed || (most > 0 && is_trapped(job, plan, &mut self.goal, start, most)?) {
-            self.note_stuck(block, lane, genotype)?;
+        if doomed || (most > 0 && is_trapped(job, plan, &mut self.goal, (self.genotype.clone(), reading), most)?) {
+            let place = self.places.position(&self.genotype, reading)?;
+            self.note_stuck(block, lane, place);
             return Ok(true);
         }
         block.due[lane] = age.saturating_mul(4).min(plan.max_steps);
@@ -161,12 +180,12 @@ impl<'a, G: Goal> Lockstep<'a, G> {
 
     /// Of `lanes`, the walks that are out of steps or stuck.
     #[cold]
-    fn give_up(&mut self, job: &Job, block: &mut Block<G::Reading>, index: usize, lanes: u64) -> Result<u64> {
+    fn give_up(&mut self, job: &Job, block: &mut BlockOf<R>, lanes: u64) -> Result<u64> {
         let mut ended = 0;
         block.deadline = self.time + self.first_due();
         for lane in ones(lanes) {
             let is_due = self.time - block.began[lane] >= block.due[lane];
-            if is_due && self.review(job, block, index, lane)? {
+            if is_due && self.review(job, block, lane)? {
                 ended |= 1 << lane;
             } else {
                 block.deadline = block.deadline.min(block.began[lane] + block.due[lane]);
@@ -176,200 +195,156 @@ impl<'a, G: Goal> Lockstep<'a, G> {
     }
 
     /// Starts the next walk that has any steps to take in `lane`, or leaves the lane idle.
-    #[inline(always)]
-    fn launch(&mut self, block: &mut Block<G::Reading>, index: usize, lane: usize) {
+    #[inline(never)]
+    fn launch(&mut self, block: &mut BlockOf<R>, lane: usize) {
         let (plan, loci) = (self.plan, self.plan.space.loci());
         block.walking &= !(1 << lane);
-        block.accepted &= !(1 << lane);
         block.doomed &= !(1 << lane);
         while let Some(walk) = self.waiting.next() {
-            let (position, number) = (walk / plan.walks, walk % plan.walks);
+            let (position, number) = (walk / plan.walks, plan.first_walk + walk % plan.walks);
             if !self.target.sources[position] {
                 self.waiting.start = self.waiting.end.min((position + 1) * plan.walks);
                 continue;
             }
             let source = &plan.sources[position];
-            let start = (plan.first_walk + number) % source.readings.len();
+            let start = number % source.readings.len();
+            let reading = source.readings[start];
             block.walks[lane] = walk;
+            block.sources[lane] = position;
             block.began[lane] = self.time;
-            block.readings[lane] = source.readings[start];
-            block.paths[lane * self.path_room()..][..2].copy_from_slice(&[Cell::of(position), source.readings[start]]);
-            block.path_lens[lane] = 2;
             block.due[lane] = self.first_due();
-            block.recording |= 1 << lane;
-            if self.goal.is_met(source.readings[start]) {
+            block.readings[lane] = cast(reading);
+            block.rejections[lane] = Cell::of(0);
+            block.trails.start(lane, cast(reading));
+            if self.goal.is_met(reading) {
                 self.arrive(block, lane);
                 continue;
             }
-            for (column, &letter) in
-                self.current[index * loci..].iter_mut().zip(&source.letters[start * loci..][..loci])
-            {
-                column[lane] = letter;
-            }
+            block.genotypes.place(lane, &source.letters[start * loci..][..loci]);
             let pair = random::child(source.seed, self.target.seed);
-            block.streams.seed(lane, random::child(pair, (plan.first_walk + number) as u64));
+            block.streams.seed(lane, random::child(pair, number as u64));
             block.walking |= 1 << lane;
-            if self.goal.is_dead_end(source.readings[start]) {
+            if self.goal.is_dead_end(reading) {
                 self.doom(block, lane);
             }
             break;
         }
     }
 
-    #[inline(always)]
-    fn arrive(&mut self, block: &Block<G::Reading>, lane: usize) {
+    #[inline(never)]
+    fn arrive(&mut self, block: &BlockOf<R>, lane: usize) {
         self.steps[block.walks[lane] - self.first] = (self.time - block.began[lane]) as i64;
-        if block.recording >> lane & 1 == 1 {
-            let path = &block.paths[lane * self.path_room()..][..block.path_lens[lane]];
-            match self.paths.get_mut(path) {
-                Some(count) => *count += 1,
-                None => drop(self.paths.insert(path.into(), 1)),
-            }
+        if let Some(path) = block.trails.path(lane) {
+            self.paths.add(block.sources[lane], path, 1);
         }
     }
 
-    /// Settles the last proposals, and draws new ones lane by lane under the rules of the space.
+    /// Counts this step's rejections, and returns the lanes that have just run out of patience.
     #[inline(always)]
-    fn propose_by_rules<S: Simd>(
-        &mut self,
-        simd: S,
-        proposer: &mut Proposer,
-        block: &mut Block<G::Reading>,
-        index: usize,
-    ) {
-        let space = self.plan.space;
-        let columns = index * space.loci()..(index + 1) * space.loci();
-        let (current, settled) = (&self.current[columns.clone()], &mut self.settled[columns.clone()]);
-        let proposed = &mut self.proposed[columns];
-        for ((current, settled), proposed) in current.iter().zip(settled).zip(proposed.iter_mut()) {
-            *settled = Lanes::select(simd, block.accepted, proposed, current);
-            *proposed = *settled;
-        }
-        if space.only_substitutes() {
-            for lane in ones(block.walking) {
-                let mutation = proposer.mutation(|locus| proposed[locus][lane], || block.streams.next(lane));
-                if let Some(Mutation::Substitution { locus, letter }) = mutation {
-                    proposed[locus][lane] = letter;
-                }
-            }
-            return;
-        }
-        let mut genotype = vec![0; space.loci()];
-        for lane in ones(block.walking) {
-            genotype.iter_mut().zip(proposed.iter()).for_each(|(letter, column)| *letter = column[lane]);
-            proposer.step(&mut genotype, || block.streams.next(lane));
-            genotype.iter().zip(proposed.iter_mut()).for_each(|(&letter, column)| column[lane] = letter);
-        }
+    fn paused<S: Simd>(&self, simd: S, block: &mut BlockOf<R>) -> u64 {
+        let (zeros, rejected) = (Lanes::splat(R::Letter::of(0)), !block.genotypes.accepted);
+        block.rejections = Lanes::build(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let one_more = block.rejections.part(simd, lane) + R::Letter::of(1);
+                Mask::<R::Letter, S>::from_bitmask(simd, rejected >> lane).select(one_more, zeros.part(simd, lane))
+            },
+        );
+        block.walking & block.rejections.equal(simd, &Lanes::splat(self.patience))
     }
 
-    /// Settles the last proposals, and draws plain substitutions for all lanes at once.
+    /// Accepts or rejects the proposals of a block, and replaces the walks that end.
     #[inline(always)]
-    fn propose<S: Simd>(&mut self, simd: S, block: &mut Block<G::Reading>, index: usize) {
-        let space = self.plan.space;
-        let columns = index * space.loci()..(index + 1) * space.loci();
-        let (current, settled) = (&self.current[columns.clone()], &mut self.settled[columns.clone()]);
-        let (proposed, accepted) = (&mut self.proposed[columns], block.accepted);
-        // Counts down through the loci: the mutation falls where it is below the number of other letters.
-        let mut mutation = block.streams.below(self.plan.mutations);
-        for (((current, settled), proposed), &radix) in current.iter().zip(settled).zip(proposed).zip(space.radices()) {
-            let others = radix as Letter - 1;
-            for lane in Lanes::<Letter>::parts(simd) {
-                let accepted = Mask::<Letter, S>::from_bitmask(simd, accepted >> lane);
-                let own = accepted.select(proposed.part(simd, lane), current.part(simd, lane));
-                let choice = mutation.part(simd, lane);
-                let other = choice.simd_ge(own).select(choice + 1, choice);
-                settled.set_part::<S>(lane, own);
-                proposed.set_part::<S>(lane, choice.simd_lt(others).select(other, own));
-                mutation.set_part::<S>(lane, choice - others);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn judge<S: Simd>(
-        &mut self,
-        simd: S,
-        job: &Job,
-        block: &mut Block<G::Reading>,
-        index: usize,
-        readings: &Lanes<G::Reading>,
-    ) -> Result<()> {
-        let viable = block.walking & readings.defined(simd);
+    fn judge<S: Simd>(&mut self, simd: S, job: &Job, block: &mut BlockOf<R>, index: usize) -> Result<()> {
+        let mut readings = block.readings;
+        let viable = block.walking & self.reader.answer(simd, index, &mut readings);
         let mut changed = viable & !readings.equal(simd, &block.readings);
-        let Verdict { worse, overshot } = self.goal.judge(simd, changed, readings, &block.readings)?;
+        let Verdict { worse, overshot } = self.goal.judge(simd, changed, &readings, &block.readings)?;
         changed &= !worse;
-        block.accepted = viable & !worse;
-        block.readings = Lanes::select(simd, changed, readings, &block.readings);
-
-        let room = self.path_room();
-        for lane in ones(changed & block.recording) {
-            let len = block.path_lens[lane];
-            block.paths[lane * room + len.min(room - 1)] = readings[lane];
-            block.path_lens[lane] = len + 1;
-            block.recording &= !(u64::from(len == room) << lane);
-        }
-        let arrived = changed & self.goal.lanes_met(simd, readings);
+        block.genotypes.accepted = viable & !worse;
+        block.readings = Lanes::select(simd, changed, &readings, &block.readings);
         block.moved |= changed;
+        block.trails.extend(changed, &readings);
         for lane in ones(overshot & !worse & !block.doomed) {
             self.doom(block, lane);
         }
+
+        let arrived = changed & self.goal.lanes_met(simd, &readings);
         let mut ended = arrived;
+        let paused = self.paused(simd, block);
+        if paused != 0 {
+            ended |= self.end_on_peaks(job, block, paused)?;
+        }
         if self.time >= block.deadline {
-            ended |= self.give_up(job, block, index, block.walking & !ended)?;
+            ended |= self.give_up(job, block, block.walking & !ended)?;
         }
         for lane in ones(ended) {
             if arrived >> lane & 1 == 1 {
                 self.arrive(block, lane);
             }
-            self.launch(block, index, lane);
+            self.launch(block, lane);
         }
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn run<S: Simd>(mut self, simd: S, job: &Job) -> Result<Endings<G::Reading>> {
-        let (plan, loci) = (self.plan, self.plan.space.loci());
-        self.steps.fill(UNFINISHED);
-        let count = plan.map.batch().min(self.steps.len().div_ceil(LANES));
-        self.current = vec![Lanes::splat(0); count * loci];
-        (self.proposed, self.settled) = (self.current.clone(), self.current.clone());
-        let mut readings = vec![Lanes::splat(G::Reading::NONE); count];
-        let (mut blocks, mut proposer) = (Vec::new(), Proposer::new(plan.space));
+    /// A block for each 64 of the first walks, with those under way.
+    fn first_blocks(&mut self) -> Vec<BlockOf<R>> {
+        let loci = self.plan.space.loci();
+        let count = self.reader.blocks().min(self.steps.len().div_ceil(LANES));
+        self.proposed = vec![Lanes::splat(Cell::of(0)); count * loci];
+        let mut blocks = Vec::with_capacity(count);
         for index in 0..count {
             let mut block = Block {
+                loci: index * loci..(index + 1) * loci,
+                genotypes: Columns::new(loci),
                 streams: Streams::new(),
-                readings: Lanes::splat(G::Reading::NONE),
+                readings: Lanes::splat(Cell::NONE),
+                rejections: Lanes::splat(Cell::of(0)),
                 walking: 0,
-                accepted: 0,
-                recording: 0,
                 doomed: 0,
                 moved: 0,
                 walks: [0; LANES],
+                sources: [0; LANES],
                 began: [0; LANES],
                 due: [0; LANES],
                 deadline: self.first_due(),
-                paths: vec![G::Reading::NONE; LANES * self.path_room()],
-                path_lens: [0; LANES],
+                trails: Trails::new(self.plan.longest_path),
             };
-            (0..LANES).for_each(|lane| self.launch(&mut block, index, lane));
+            (0..LANES).for_each(|lane| self.launch(&mut block, lane));
             blocks.push(block);
         }
-        while let Some(last) = blocks.iter().rposition(|block| block.walking != 0) {
+        blocks
+    }
+
+    #[inline(always)]
+    pub fn run<S: Simd>(mut self, simd: S, job: &Job) -> Result<Endings<R::Cell, G::Reading>> {
+        let space = self.plan.space;
+        let others: Vec<R::Letter> = space.radices().iter().map(|radix| Cell::of(radix - 1)).collect();
+        let mut proposer = Proposer::new(space);
+        self.steps.fill(UNFINISHED);
+        let mut blocks = self.first_blocks();
+        loop {
             job.check()?;
-            blocks.truncate(last + 1);
-            self.time += 1;
-            for (index, block) in blocks.iter_mut().enumerate() {
-                match &mut proposer {
-                    Some(proposer) => self.propose_by_rules(simd, proposer, block, index),
-                    None => self.propose(simd, block, index),
+            for (index, block) in blocks.iter_mut().enumerate().filter(|(_, block)| block.walking != 0) {
+                if self.time > 0 {
+                    self.judge(simd, job, block, index)?;
                 }
+                let proposed = &mut self.proposed[block.loci.clone()];
+                if let Some(proposer) = &mut proposer {
+                    block.genotypes.settle(simd, proposed);
+                    mutate_by_rules(space, proposer, &mut block.streams, block.walking, proposed);
+                } else {
+                    let mutations = block.streams.below(self.plan.mutations);
+                    block.genotypes.propose(simd, &others, &mutations, proposed);
+                }
+                self.reader.ask(simd, index, proposed, block.walking, block.trails.recording());
             }
-            std::mem::swap(&mut self.current, &mut self.settled);
-            plan.map.classify(job, &self.proposed[..blocks.len() * loci], &mut readings[..blocks.len()])?;
-            for (index, block) in blocks.iter_mut().enumerate() {
-                self.judge(simd, job, block, index, &readings[index])?;
-            }
+            let Some(last) = blocks.iter().rposition(|block| block.walking != 0) else { break };
+            blocks.truncate(last + 1);
+            self.reader.end_round(job, blocks.len(), &self.proposed[..blocks[last].loci.end])?;
+            self.time += 1;
         }
-        Ok((self.paths, self.stuck))
+        Ok((self.paths, self.places))
     }
 }

@@ -1,19 +1,26 @@
 //! Random walks and hill climbs. A step is one proposed neighbour; undefined mutants are rejected.
 
+mod columns;
 mod exact;
 mod goal;
 mod lockstep;
+mod lookup;
 mod neutral;
-mod streams;
+mod paths;
+mod places;
+mod ranks;
+mod reader;
 mod trap;
-
-use std::cmp::Reverse;
 
 pub use exact::exact_waiting_times;
 use fearless_simd::dispatch;
+use goal::Judge;
 pub use goal::{FitnessGoal, Goal, Height, Heights, PhenotypeGoal, Reading, fitness_at, height_of};
 use lockstep::Lockstep;
+use lookup::{Lookup, Marks};
 pub use neutral::{Visits, neutral_walks};
+pub use paths::{Path, most_common};
+use reader::{Batches, Reader};
 
 use crate::runtime::error::ensure;
 use crate::runtime::memory;
@@ -48,13 +55,6 @@ pub struct Plan<'a, R> {
     /// Paths through more phenotypes than this are not kept.
     longest_path: usize,
     mutations: u16,
-}
-
-/// What some walks from one source read on their way, with repeats merged.
-pub struct Path<R> {
-    pub source: usize,
-    pub readings: Vec<R>,
-    pub walks: u64,
 }
 
 /// The genotypes at which walks were stuck. A genotype may have several rows.
@@ -107,8 +107,26 @@ impl<'a, R: Reading> Plan<'a, R> {
         })
     }
 
-    /// Of the paths from each source, the `kept` most common come back.
-    pub fn walk_to(&self, job: &Job, target: &Target<impl Goal<Reading = R>>, kept: usize) -> Result<Outcome<R>> {
+    /// Walks with lanes that are wide enough for any map.
+    fn walk_in_batches<G: Judge<R, Reading = R>>(
+        &self,
+        job: &Job,
+        target: &Target<G>,
+        kept: usize,
+    ) -> Result<Outcome<R>> {
+        let classify = |job: &Job, letters: &[_], wanted: &[_], readings: &mut [_]| {
+            self.map.classify_lanes(job, letters, wanted, readings)
+        };
+        self.walk_with(job, target, Batches::new(&classify, self.map.batch(), true), kept)
+    }
+
+    fn walk_with<Read: Reader, G: Judge<Read::Cell, Reading = R>>(
+        &self,
+        job: &Job,
+        target: &Target<G>,
+        reader: Read,
+        kept: usize,
+    ) -> Result<Outcome<R>> {
         ensure!(target.sources.len() == self.sources.len(), "a target needs a flag for each source");
         let total = self.sources.len().saturating_mul(self.walks);
         memory::check_fits("the waiting times", total, size_of::<i64>())?;
@@ -116,42 +134,49 @@ impl<'a, R: Reading> Plan<'a, R> {
         // Lanes idle while the last walks of a share end, so shares are as large as keeps all threads busy.
         let share = total.div_ceil(job.threads() * total.div_ceil(job.threads() << 15).max(1)).max(64);
         let shares = job.map("walks", steps.chunks_mut(share).enumerate(), |(index, steps)| {
-            dispatch!(job.level, simd => Lockstep::new(self, target, index * share, steps).run(simd, job))
+            let lockstep = Lockstep::new(self, target, reader.clone(), index * share, steps);
+            let (mut paths, places) = dispatch!(job.level, simd => lockstep.run(simd, job))?;
+            paths.close();
+            Ok((paths, places))
         })?;
-        let (shares, places): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
         let mut stuck = Stuck::default();
-        for (place, walks) in places.into_iter().flatten() {
-            stuck.source.push(place.source);
-            stuck.reading.push(place.reading);
-            stuck.letters.extend(place.letters);
-            stuck.walks.push(walks);
-        }
+        shares.iter().for_each(|(_, places)| places.list(&mut stuck));
         let paths = job.map("paths", 0..self.sources.len(), |source| {
             let shares = &shares[source * self.walks / share..((source + 1) * self.walks).div_ceil(share)];
-            let paths = shares.iter().flatten().filter(|(path, _)| path[0].get() == source);
-            Ok(most_common(source, paths.map(|(path, &walks)| (&path[1..], walks)), kept))
+            Ok(most_common(source, shares.iter().flat_map(|(paths, _)| paths.of_source(source)), kept))
         })?;
         Ok(Outcome { steps, paths: paths.into_iter().flatten().collect(), stuck })
     }
 }
 
-/// Adds up the walks of each path. Ties go to the lower path. Codes are no fair way to choose, so among them
-/// those that tie with the first one left out go with it.
-pub fn most_common<'a, R: Reading>(
-    source: usize,
-    paths: impl Iterator<Item = (&'a [R], u64)>,
-    kept: usize,
-) -> Vec<Path<R>> {
-    let mut counts = rustc_hash::FxHashMap::<&[R], u64>::default();
-    paths.for_each(|(path, walks)| *counts.entry(path).or_default() += walks);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    if counts.len() > kept && R::IS_ORDERED {
-        counts.select_nth_unstable_by_key(kept, |&(path, walks)| (Reverse(walks), path));
-        counts.truncate(kept);
-    } else if counts.len() > kept {
-        let (_, &mut (_, cut), _) = counts.select_nth_unstable_by_key(kept, |&(_, walks)| Reverse(walks));
-        let most = counts.iter().map(|&(_, walks)| walks).max();
-        counts.retain(|&(_, walks)| walks > cut || Some(walks) == most);
+impl Plan<'_, u32> {
+    /// Of the paths from each source, the `kept` most common come back.
+    ///
+    /// Lanes are bytes where the mutations, the letters and the codes all fit in one. No result depends on that.
+    pub fn walk_to(&self, job: &Job, target: &Target<PhenotypeGoal>, kept: usize) -> Result<Outcome<u32>> {
+        let (Ok(_), Ok(code)) = (u8::try_from(self.mutations), u8::try_from(target.goal.code)) else {
+            return self.walk_in_batches(job, target, kept);
+        };
+        if self.space.radices().iter().any(|&radix| radix > 1 << u8::BITS) {
+            return self.walk_in_batches(job, target, kept);
+        }
+        if let Some(lookup) = self.map.as_table().and_then(Lookup::new) {
+            // A climb needs the phenotype of every proposal.
+            let marks = if target.goal.climbs() { None } else { Marks::new(job, &lookup, code)? };
+            return self.walk_with(job, target, lookup.with_marks(marks.as_ref()), kept);
+        }
+        let Some(map) = self.map.in_bytes() else { return self.walk_in_batches(job, target, kept) };
+        let classify = |job: &Job, letters: &[_], _: &[_], codes: &mut [_]| {
+            map.classify(job, letters, codes);
+            Ok(())
+        };
+        self.walk_with(job, target, Batches::new(&classify, self.map.batch(), false), kept)
     }
-    counts.into_iter().map(|(path, walks)| Path { source, readings: path.to_vec(), walks }).collect()
+}
+
+impl Plan<'_, Height> {
+    /// As for phenotypes.
+    pub fn walk_to(&self, job: &Job, target: &Target<FitnessGoal>, kept: usize) -> Result<Outcome<Height>> {
+        self.walk_in_batches(job, target, kept)
+    }
 }

@@ -53,21 +53,33 @@ impl BitMap {
     }
 }
 
+/// Packs the 64 genotypes of a block as `Packing` does: the last locus is the lowest bit of the first word.
+#[inline(always)]
+fn pack_bits(loci: &[Lanes<Letter>], genotypes: &mut [u64]) {
+    let words = genotypes.len() / LANES;
+    for (word, loci) in loci.rchunks(u64::BITS as usize).enumerate() {
+        let mut whole = [0_u64; LANES];
+        // Bits gather in narrow lanes first, of which a vector holds more.
+        for loci in loci.chunks(Letter::BITS as usize) {
+            let mut part: [Letter; LANES] = [0; LANES];
+            for letters in loci {
+                part.iter_mut().zip(letters.0).for_each(|(bits, letter)| *bits = *bits << 1 | letter);
+            }
+            whole.iter_mut().zip(part).for_each(|(bits, part)| *bits = *bits << loci.len() | u64::from(part));
+        }
+        genotypes.chunks_exact_mut(words).zip(whole).for_each(|(genotype, bits)| genotype[word] = bits);
+    }
+}
+
 impl Map for BitMap {
     fn space(&self) -> &Space {
         &self.space
     }
 
     fn classify(&self, job: &Job, letters: &[Lanes<Letter>], codes: &mut [Lanes<u32>]) -> Result<()> {
-        let words = self.packing.words;
+        let mut genotypes = vec![0; LANES * self.packing.words];
         for (loci, codes) in letters.chunks(self.space.loci()).zip(codes) {
-            // Packs the 64 genotypes of a block, a locus at a time.
-            let mut genotypes = vec![0; LANES * words];
-            for (letters, field) in loci.iter().zip(&self.packing.fields) {
-                for (word, letter) in genotypes[field.word..].iter_mut().step_by(words).zip(letters.0) {
-                    *word |= u64::from(letter) << field.shift;
-                }
-            }
+            fearless_simd::dispatch!(job.level, _simd => pack_bits(loci, &mut genotypes));
             self.classify_packed(job, &self.packing, &genotypes, &mut codes.0)?;
         }
         Ok(())
@@ -76,7 +88,9 @@ impl Map for BitMap {
     fn classify_packed(&self, job: &Job, packing: &Packing, genotypes: &[u64], codes: &mut [u32]) -> Result<()> {
         macro_rules! each {
             ($rule:expr, $words:expr) => {
-                genotypes.chunks_exact($words).zip(codes).for_each(|(genotype, code)| *code = $rule.code(genotype))
+                for (genotype, code) in genotypes.chunks_exact($words).zip(codes) {
+                    *code = $rule.code(genotype);
+                }
             };
         }
         // A constant length lets the compiler drop the loops over words.
@@ -105,7 +119,7 @@ mod tests {
 
     #[test]
     fn any_zero_breaks_just_its_own_block_even_across_words() {
-        for length in [1, 7, 64, 150] {
+        for length in [1, 7, 63, 64, 65, 150] {
             let road = road(11, length);
             assert_eq!(code(&road, &[]), 11);
             assert!((0..11 * length).all(|locus| code(&road, &[locus]) == 10));

@@ -6,51 +6,59 @@
 use crate::runtime::error::ensure;
 use crate::{Packing, Result};
 
-/// The bits of one word, by their place in their block.
-#[derive(Clone, Copy, Default)]
-struct Masks {
-    top: u64,
-    below_top: u64,
-    lowest: u64,
-}
-
 pub struct RoyalRoad {
-    /// For each word of a genotype, lowest first.
-    masks: Vec<Masks>,
+    /// For each word of a genotype, lowest first: its bits, by their place in their block.
+    top: Vec<u64>,
+    below_top: Vec<u64>,
+    lowest: Vec<u64>,
+    /// Whether a block is longer than a word, so that a carry can pass through one.
+    has_long_blocks: bool,
 }
 
 impl RoyalRoad {
     pub fn new(packing: &Packing, block_length: usize) -> Result<Self> {
         let bits = packing.fields.len();
         ensure!(block_length > 0 && bits.is_multiple_of(block_length), "{bits} bits are no whole number of blocks");
-        let mut masks = vec![Masks::default(); packing.words];
+        let [mut top, mut below_top, mut lowest] = std::array::from_fn(|_| vec![0; packing.words]);
         for (locus, field) in packing.fields.iter().enumerate() {
-            let word = &mut masks[field.word];
             let bit = 1 << field.shift;
             let place = locus % block_length;
             if place == 0 {
-                word.top |= bit;
+                top[field.word] |= bit;
             } else {
-                word.below_top |= bit;
+                below_top[field.word] |= bit;
             }
             if place == block_length - 1 {
-                word.lowest |= bit;
+                lowest[field.word] |= bit;
             }
         }
-        Ok(Self { masks })
+        Ok(Self { top, below_top, lowest, has_long_blocks: block_length > u64::BITS as usize })
     }
 
     #[inline(always)]
     pub fn code(&self, genotype: &[u64]) -> u32 {
-        let mut complete = 0;
+        let words = genotype.len();
+        let (top, below_top, lowest) = (&self.top[..words], &self.below_top[..words], &self.lowest[..words]);
+        let sum = |word: usize| (genotype[word] & below_top[word]).overflowing_add(lowest[word]);
+        let complete_in = |word: usize, carry: bool| {
+            let tops = sum(word).0.wrapping_add(carry.into()) & genotype[word] & top[word];
+            u64::from(tops.count_ones())
+        };
         // A block may go on in the next word.
-        let mut carry = 0;
-        for (index, &word) in genotype.iter().enumerate() {
-            let Masks { top, below_top, lowest } = self.masks[index];
-            let sum = u128::from(word & below_top) + u128::from(lowest) + carry;
-            complete += (sum as u64 & word & top).count_ones();
-            carry = sum >> u64::BITS;
+        let mut complete = complete_in(0, false);
+        if self.has_long_blocks {
+            let mut carry = false;
+            for word in 1..words {
+                let (before, overflowed) = sum(word - 1);
+                carry = overflowed || (carry && before == u64::MAX);
+                complete += complete_in(word, carry);
+            }
+        } else {
+            // No word waits for the one before it, so these go in vectors.
+            for word in 1..words {
+                complete += complete_in(word, sum(word - 1).0 < lowest[word - 1]);
+            }
         }
-        complete
+        complete as u32
     }
 }

@@ -3,6 +3,7 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::{LOCI_PER_INSTRUCTION, LinearGp, Operator, Word};
+use crate::maps::ByteMap;
 use crate::runtime::error::ensure;
 use crate::runtime::lanes::{LANES, Lanes};
 use crate::runtime::memory;
@@ -111,6 +112,10 @@ impl Map for LinearGp {
             });
         });
         Ok(())
+    }
+
+    fn in_bytes(&self) -> Option<&dyn ByteMap> {
+        Some(self.in_bytes.as_deref()?)
     }
 }
 

@@ -3,6 +3,7 @@
 //! An instruction has four loci, in the order of its text: result, left operand, operator, right
 //! operand. Calculation registers come first and start at zero; the inputs follow. R0 is the output.
 
+mod bytes;
 mod counts;
 mod execute;
 mod states;
@@ -10,6 +11,7 @@ mod sums;
 #[cfg(test)]
 mod tests;
 
+use bytes::BytePrograms;
 pub use counts::Counter;
 pub use states::Paths;
 pub use sums::{DIGIT_BITS, Row};
@@ -32,6 +34,8 @@ pub struct LinearGp {
     space: Space,
     /// For each word of a truth table, that word of each input.
     input_words: Vec<Vec<Word>>,
+    /// Boxed, since Python does not align its objects as vectors need.
+    in_bytes: Option<Box<BytePrograms>>,
 }
 
 impl LinearGp {
@@ -48,11 +52,21 @@ impl LinearGp {
             sum: having(|terms| terms.sum),
             constant: having(|terms| terms.constant),
         };
-        let mut lgp = Self { length, inputs, registers, operators, operators_having, space, input_words: Vec::new() };
+        let mut lgp = Self {
+            length,
+            inputs,
+            registers,
+            operators,
+            operators_having,
+            space,
+            input_words: Vec::new(),
+            in_bytes: None,
+        };
         for word in 0..lgp.words() {
             let of_inputs = (0..inputs).map(|input| lgp.input_word(input, word)).collect();
             lgp.input_words.push(of_inputs);
         }
+        lgp.in_bytes = BytePrograms::new(&lgp).map(Box::new);
         Ok(lgp)
     }
 
