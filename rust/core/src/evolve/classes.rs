@@ -1,11 +1,15 @@
 //! A population that is kept by phenotype, so that selection weighs a few classes and not every individual.
 
+use fearless_simd::{dispatch, prelude::*};
+
 use super::log::Log;
-use super::lottery::{Lottery, Members};
+use super::lottery::Lottery;
+use super::members::{Litter, Members};
 use super::records::Shares;
-use super::store::{Brood, Store};
+use super::store::{Brood, Handle, Store};
 use super::{Counted, Experiment, Population, Settings, Standing};
 use crate::maps::FitnessCache;
+use crate::runtime::lanes::{LANES, Lanes};
 use crate::runtime::random::Stream;
 use crate::runtime::streams::Words;
 use crate::{Fitness, Job, Letter, Map, Result, UNDEFINED};
@@ -50,7 +54,8 @@ pub struct Classes<'a, const INLINE: bool> {
     words: Words,
     /// Scratch, kept for its memory.
     lottery: Lottery,
-    parents_of_mutants: Members,
+    to_mutate: Vec<Handle>,
+    newborn: Vec<Handle>,
     newborn_codes: Vec<u32>,
 }
 
@@ -67,7 +72,8 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
             undefined_is_zero: true,
             words: Words::new(job.level),
             lottery: Lottery::new(job.level),
-            parents_of_mutants: Members::default(),
+            to_mutate: Vec::new(),
+            newborn: Vec::new(),
             newborn_codes: Vec::new(),
         }
     }
@@ -90,24 +96,50 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
         Ok(self.classes.len() - 1)
     }
 
+    /// The position of the class with this code, which is listed as alive.
+    #[inline(always)]
+    fn open(&mut self, code: u32) -> Result<usize> {
+        let position = match self.positions.get(slot(code)) {
+            Some(&known) if known > 0 => known as usize - 1,
+            _ => self.meet(code)?,
+        };
+        if !self.classes[position].is_alive {
+            self.classes[position].is_alive = true;
+            self.alive.push(position);
+        }
+        Ok(position)
+    }
+
+    /// Adds the first `count` of `newborn` to the offspring of their classes: in each block, a class at a time.
+    #[inline(always)]
+    fn sort_newborn<S: Simd>(&mut self, simd: S, count: usize) -> Result<()> {
+        for first in (0..count).step_by(LANES) {
+            let len = LANES.min(count - first);
+            let codes = Lanes::load(&self.newborn_codes[first..]);
+            let mut unsorted = u64::MAX >> (LANES - len);
+            while unsorted != 0 {
+                let code = self.newborn_codes[first + unsorted.trailing_zeros() as usize];
+                let lanes = unsorted & codes.equal(simd, &Lanes::splat(code));
+                let position = self.open(code)?;
+                let handles = &self.newborn[first..][..len.next_multiple_of(LANES / 4)];
+                self.classes[position].offspring.add_lanes(simd, handles, lanes);
+                unsorted &= !lanes;
+            }
+        }
+        Ok(())
+    }
+
     /// Adds the newborn to the offspring, which then replace their parents.
     #[inline(always)]
     fn admit(&mut self, job: &Job) -> Result<()> {
-        self.newborn_codes.resize(self.store.newborn_count(), 0);
-        self.store.evaluate(job, self.map, &mut self.newborn_codes)?;
-        for number in 0..self.newborn_codes.len() {
-            let code = self.newborn_codes[number];
-            let position = match self.positions.get(slot(code)) {
-                Some(&known) if known > 0 => known as usize - 1,
-                _ => self.meet(code)?,
-            };
-            let class = &mut self.classes[position];
-            if !class.is_alive {
-                class.is_alive = true;
-                self.alive.push(position);
-            }
-            class.offspring.push(self.store.newborn(number));
+        let count = self.store.newborn_count();
+        if self.newborn.len() < count {
+            self.newborn.resize(count.next_multiple_of(LANES), 0);
+            self.newborn_codes.resize(self.newborn.len(), 0);
         }
+        self.store.write_newborn(&mut self.newborn[..count]);
+        self.store.evaluate(job, self.map, &mut self.newborn_codes[..count])?;
+        dispatch!(job.level, simd => self.sort_newborn(simd, count))?;
         let classes = &mut self.classes;
         self.alive.retain(|&position| {
             let class = &mut classes[position];
@@ -148,16 +180,14 @@ impl<const INLINE: bool> Population for Classes<'_, INLINE> {
         }
         self.lottery.prepare(&self.classes, &self.alive, settings);
         let brood = Brood::draw(self.experiment, stream);
-        self.parents_of_mutants.clear(brood.mutants);
-        for (position, count) in self.lottery.split(brood.mutants, &mut self.words, stream) {
-            self.parents_of_mutants.draw(self.classes[position].members.handles(), count, &mut self.words, stream);
+        let all = Litter { copies: settings.population - brood.size(), mutants: brood.mutants };
+        self.to_mutate.clear();
+        for (position, litter) in self.lottery.split(all, &mut self.words, stream) {
+            let Class { members, offspring, .. } = &mut self.classes[position];
+            offspring.draw(members.handles(), litter, &mut self.to_mutate, &mut self.words, stream);
         }
         let mate = |stream: &mut Stream| self.lottery.draw_parent(&self.classes, stream);
-        self.store.bear(brood.crossed, mate, self.parents_of_mutants.handles().iter().copied(), stream);
-        for (position, count) in self.lottery.split(settings.population - brood.size(), &mut self.words, stream) {
-            let Class { members, offspring, .. } = &mut self.classes[position];
-            offspring.draw(members.handles(), count, &mut self.words, stream);
-        }
+        self.store.bear(brood.crossed, mate, self.to_mutate.iter().copied(), &mut self.words, stream);
         self.admit(job)
     }
 

@@ -10,6 +10,7 @@ use super::{Counted, DEFINED, Experiment, Population, Standing};
 use crate::landscape::Landscape;
 use crate::runtime::error::ensure;
 use crate::runtime::random::Stream;
+use crate::runtime::streams::Words;
 use crate::{Job, Letter, Result, UNDEFINED};
 
 /// Logarithms get a new origin when the best strays this far from it. Any weight that matters then is a normal float.
@@ -39,6 +40,7 @@ pub struct Individuals<'a, const INLINE: bool> {
     origin: f64,
     /// The sightings that a majority has matched. They are the first ones, since each is fitter than the last.
     matched_sightings: usize,
+    words: Words,
     /// Scratch, kept for its memory.
     offspring: Generation,
     parents: Vec<u32>,
@@ -63,6 +65,7 @@ impl<'a, const INLINE: bool> Individuals<'a, INLINE> {
             spread: Spread::default(),
             origin: f64::NAN,
             matched_sightings: 0,
+            words: Words::new(job.level),
             offspring: Generation::default(),
             parents: Vec::new(),
         }
@@ -90,9 +93,7 @@ impl<'a, const INLINE: bool> Individuals<'a, INLINE> {
         let settings = &self.experiment.settings;
         let newborn = self.store.newborn_count();
         let Generation { genotypes, fitness, .. } = &mut self.living;
-        for (number, genotype) in genotypes[..newborn].iter_mut().enumerate() {
-            *genotype = self.store.newborn(number);
-        }
+        self.store.write_newborn(&mut genotypes[..newborn]);
         self.store.evaluate(job, self.landscape, &mut fitness[..newborn])?;
 
         let unchecked = if copies_are_defined { newborn } else { fitness.len() };
@@ -147,9 +148,9 @@ impl<'a, const INLINE: bool> Individuals<'a, INLINE> {
         } else if self.has_weights() {
             let weights = &self.living.weights[self.undefined..];
             let spread = dispatch!(self.level, _simd => Spread::of(weights));
-            selection::in_proportion(weights, spread, count, stream, &mut self.parents);
+            selection::in_proportion(weights, spread, count, &mut self.words, stream, &mut self.parents);
         } else {
-            selection::in_proportion(fitness, self.spread, count, stream, &mut self.parents);
+            selection::in_proportion(fitness, self.spread, count, &mut self.words, stream, &mut self.parents);
         }
         self.undefined
     }
@@ -163,6 +164,7 @@ impl<'a, const INLINE: bool> Individuals<'a, INLINE> {
 
 impl<const INLINE: bool> Population for Individuals<'_, INLINE> {
     fn found(&mut self, job: &Job, stream: &mut Stream) -> Result<()> {
+        self.words.seed(stream);
         self.store.found(job, Some(self.landscape), stream)?;
         self.living.genotypes.resize(self.size(), 0);
         self.living.fitness.resize(self.size(), 0.0);
@@ -183,7 +185,13 @@ impl<const INLINE: bool> Population for Individuals<'_, INLINE> {
         let genotypes = &self.living.genotypes[first..];
         let mut of_brood = of_brood.iter().map(|&parent| genotypes[parent as usize]);
         let of_mutants = of_brood.clone().skip(2 * brood.crossed);
-        self.store.bear(brood.crossed, |_| of_brood.next().expect("enough parents were drawn"), of_mutants, stream);
+        self.store.bear(
+            brood.crossed,
+            |_| of_brood.next().expect("enough parents were drawn"),
+            of_mutants,
+            &mut self.words,
+            stream,
+        );
 
         inherit(&mut self.offspring.genotypes, brood.size(), genotypes, of_copies);
         inherit(&mut self.offspring.fitness, brood.size(), &self.living.fitness[first..], of_copies);

@@ -12,6 +12,7 @@ mod individuals;
 mod lineages;
 mod log;
 mod lottery;
+mod members;
 mod records;
 mod selection;
 mod store;
@@ -39,7 +40,7 @@ use crate::runtime::random::{self, Stream};
 use crate::{Fitness, Job, Letter, Map, Packing, Result, Space, UNDEFINED};
 
 /// The memory that an individual takes in each kind of population, and for each word of a genotype that has several.
-const BYTES_IN_A_CLASS: usize = 48;
+const BYTES_IN_A_CLASS: usize = 64;
 const BYTES_AS_AN_INDIVIDUAL: usize = 112;
 const BYTES_OF_A_WORD: usize = 56;
 /// Runs are cut into this many tasks for each thread, since they differ in length.

@@ -7,13 +7,14 @@ use rand_distr::Distribution;
 use rand_distr::weighted::WeightedAliasIndex;
 
 use crate::runtime::random::{Stream, below};
+use crate::runtime::streams::Words;
 
 /// Rejection costs best / mean draws for each parent. Beyond this many, building an alias table is cheaper.
 const MOST_DRAWS_FOR_A_PARENT: f64 = 8.0;
 /// Larger tournaments are not held. Their odds follow from the ranks.
 const LARGEST_TOURNAMENT_HELD: u32 = 24;
 /// Rejection looks whether it has enough parents after this many draws.
-const DRAWS_IN_A_ROUND: usize = 8;
+const DRAWS_IN_A_ROUND: usize = 16;
 /// Running totals that are kept side by side, so that the compiler can use vectors.
 const TOTALS: usize = 8;
 
@@ -52,34 +53,39 @@ pub fn uniformly(candidates: usize, count: usize, stream: &mut Stream, parents: 
 }
 
 /// Draws `count` places in proportion to `weights`, which are not negative; uniformly if all are zero.
-pub fn in_proportion(weights: &[f64], spread: Spread, count: usize, stream: &mut Stream, parents: &mut Vec<u32>) {
+pub fn in_proportion(
+    weights: &[f64],
+    spread: Spread,
+    count: usize,
+    words: &mut Words,
+    stream: &mut Stream,
+    parents: &mut Vec<u32>,
+) {
     // One 2^32nd of the best weight. It loses its digits if that is next to zero.
     let bar_step = spread.best / (1_u64 << 32) as f64;
     if spread.best == 0.0 {
         uniformly(weights.len(), count, stream, parents);
     } else if spread.best / spread.mean <= MOST_DRAWS_FOR_A_PARENT && bar_step.is_normal() {
-        by_rejection(weights, bar_step, count, stream, parents);
+        by_rejection(weights, bar_step, count, words, parents);
     } else {
         by_alias(weights.iter().map(|weight| weight / spread.best).collect(), count, stream, parents);
     }
 }
 
 /// A uniform candidate becomes a parent if its weight clears a bar that is uniform below the best weight.
-fn by_rejection(weights: &[f64], bar_step: f64, count: usize, shared: &mut Stream, parents: &mut Vec<u32>) {
+fn by_rejection(weights: &[f64], bar_step: f64, count: usize, words: &mut Words, parents: &mut Vec<u32>) {
     parents.resize(count + DRAWS_IN_A_ROUND, 0);
-    let (mut stream, slots) = (shared.clone(), &mut parents[..]);
+    let slots = &mut parents[..];
     let mut accepted = 0;
     while accepted < count {
-        for _ in 0..DRAWS_IN_A_ROUND {
-            let bits = stream.next_u64();
-            let candidate = below(bits, weights.len());
-            let bar = f64::from((bits >> 32) as u32) * bar_step;
+        for &[for_candidate, for_bar] in &words.take(2 * DRAWS_IN_A_ROUND).as_chunks().0[..DRAWS_IN_A_ROUND] {
+            let candidate = below(for_candidate.into(), weights.len());
+            let bar = f64::from(for_bar) * bar_step;
             // Without a branch: the next candidate overwrites one that is rejected.
             slots[accepted] = candidate as u32;
             accepted += usize::from(bar < weights[candidate]);
         }
     }
-    *shared = stream;
     parents.truncate(count);
 }
 
@@ -167,7 +173,9 @@ mod tests {
         for odds in [even, lopsided] {
             for scale in [1.0, 1e306, 1e-318] {
                 let (weights, mut parents) = (Vec::from_iter(odds.iter().map(|odds| odds * scale)), Vec::new());
-                in_proportion(&weights, Spread::of(&weights), DRAWS, &mut random::stream(1, 0), &mut parents);
+                let (mut stream, mut words) = (random::stream(1, 0), Words::new(fearless_simd::Level::new()));
+                words.seed(&mut stream);
+                in_proportion(&weights, Spread::of(&weights), DRAWS, &mut words, &mut stream, &mut parents);
                 assert_odds(&parents, &odds);
             }
         }

@@ -9,6 +9,7 @@ use super::Experiment;
 use super::variation::{binomial, cross};
 use crate::landscape::{Landscape, draw_defined};
 use crate::runtime::random::Stream;
+use crate::runtime::streams::Words;
 use crate::{Job, Letter, Map, Packing, Result};
 
 /// The genotype itself if it fits in a word, and otherwise the place of its first word in the store.
@@ -124,7 +125,8 @@ impl<'a, const INLINE: bool> Store<'a, INLINE> {
         crossed: usize,
         mut mate: impl FnMut(&mut Stream) -> Handle,
         parents: impl Iterator<Item = Handle>,
-        shared: &mut Stream,
+        supply: &mut Words,
+        stream: &mut Stream,
     ) {
         let (Experiment { mutation, packing, .. }, words) = (self.experiment, self.words());
         if INLINE {
@@ -134,22 +136,17 @@ impl<'a, const INLINE: bool> Store<'a, INLINE> {
         for _ in 0..crossed {
             // The second parent is copied behind the child, and dropped again.
             let child_start = self.genotypes.len();
-            self.copy([mate(shared), mate(shared)].into_iter());
+            self.copy([mate(stream), mate(stream)].into_iter());
             let (child, second) = self.genotypes[child_start..].split_at_mut(words);
-            cross(packing, child, second, shared);
-            if shared.random_bool(mutation.any) {
-                mutation.change(child, &mut self.site_order, shared);
+            cross(packing, child, second, stream);
+            if stream.random_bool(mutation.any) {
+                mutation.change(child, &mut self.site_order, stream);
             }
             self.genotypes.truncate(child_start + words);
         }
         let first_mutant = self.genotypes.len();
         self.copy(parents);
-        // A local stream can stay in registers.
-        let (mut stream, sites) = (shared.clone(), &mut self.site_order[..]);
-        for child in self.genotypes[first_mutant..].chunks_exact_mut(words) {
-            mutation.change(child, sites, &mut stream);
-        }
-        *shared = stream;
+        mutation.change_all(&mut self.genotypes[first_mutant..], words, &mut self.site_order, supply, stream);
     }
 
     /// Adds a copy of each of these genotypes.
@@ -168,9 +165,15 @@ impl<'a, const INLINE: bool> Store<'a, INLINE> {
         (self.genotypes.len() - self.first_newborn) / self.words()
     }
 
+    /// Fills `handles`, which has a place for each of the newborn.
     #[inline(always)]
-    pub fn newborn(&self, number: usize) -> Handle {
-        if INLINE { self.genotypes[number] } else { (self.first_newborn + number * self.words()) as Handle }
+    pub fn write_newborn(&self, handles: &mut [Handle]) {
+        if INLINE {
+            return handles.copy_from_slice(&self.genotypes);
+        }
+        for (number, handle) in handles.iter_mut().enumerate() {
+            *handle = (self.first_newborn + number * self.words()) as Handle;
+        }
     }
 
     #[inline(always)]
@@ -204,9 +207,9 @@ pub fn evaluate<Value: Copy + Default + Send>(
     genotypes: &[u64],
     values: &mut [Value],
 ) -> Result<()> {
-    let batches = genotypes.chunks(packing.words * EVALUATED_AT_ONCE);
-    for (genotypes, values) in batches.zip(values.chunks_mut(EVALUATED_AT_ONCE)) {
+    for (batch, values) in values.chunks_mut(EVALUATED_AT_ONCE).enumerate() {
         job.check()?;
+        let genotypes = &genotypes[batch * EVALUATED_AT_ONCE * packing.words..][..values.len() * packing.words];
         map.classify_packed(job, packing, genotypes, values)?;
     }
     Ok(())

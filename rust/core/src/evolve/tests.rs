@@ -69,3 +69,14 @@ fn a_run_stops_at_the_first_generation_that_is_fit_enough() {
     let stopped = run(20, Settings { stop_fitness, ..settings() }).runs;
     assert_eq!((stopped.generations[0], stopped.arrived[0]), (first as u64, true));
 }
+
+/// Checks the mean and the variance of each count in `rounds` against those of a binomial.
+pub(super) fn assert_binomial(rounds: &[Vec<usize>], trials: usize, chances: &[f64]) {
+    for (place, chance) in chances.iter().enumerate() {
+        let (mean, variance) = (trials as f64 * chance, trials as f64 * chance * (1.0 - chance));
+        let deviations = Vec::from_iter(rounds.iter().map(|counts| counts[place] as f64 - mean));
+        let moment = |power| deviations.iter().map(|value| value.powi(power)).sum::<f64>() / rounds.len() as f64;
+        assert!(moment(1).abs() <= 4.0 * (variance / rounds.len() as f64).sqrt(), "{trials} trials, {place}");
+        assert!((moment(2) - variance).abs() <= 0.15 * variance, "{trials} trials, {place}");
+    }
+}

@@ -3,7 +3,9 @@
 use rand::{Rng, RngExt};
 use rand_distr::{Binomial, Distribution};
 
+use crate::runtime::lanes::{LANES, ones};
 use crate::runtime::random::{Stream, below};
+use crate::runtime::streams::Words;
 use crate::space::packing::BitField;
 use crate::space::{self, Rules, proposal::unit};
 use crate::{Letter, Packing, Space};
@@ -69,6 +71,8 @@ pub struct Mutation {
     counts: Vec<u64>,
     fields: Vec<BitField>,
     by_rules: Option<ByRules>,
+    /// Whether a hit can only flip a bit.
+    is_binary: bool,
 }
 
 struct ByRules {
@@ -83,7 +87,8 @@ impl Mutation {
         let (loci, fields): (_, Vec<_>) =
             packing.fields.iter().copied().enumerate().filter(|(_, field)| field.radix > 1).unzip();
         let by_rules = space.rules().map(|rules| ByRules { rules: rules.clone(), packing: packing.clone(), loci });
-        let mut mutation = Self { any: 0.0, counts: Vec::new(), fields, by_rules };
+        let is_binary = fields.iter().all(|field| field.radix == 2);
+        let mut mutation = Self { any: 0.0, counts: Vec::new(), fields, by_rules, is_binary };
         let sites = mutation.sites();
         if sites > 0 && rate > 0.0 {
             mutation.counts = cuts(&binomial_weights(sites, rate, 1)[1..]).collect();
@@ -110,6 +115,64 @@ impl Mutation {
             return change_locus(self.fields[below(bits, self.fields.len())], genotype, stream);
         }
         *stream = self.change_sites(genotype, sites, bits, stream.clone());
+    }
+
+    /// As `change`, for genotypes of `words` words that lie one after another.
+    #[inline(always)]
+    pub fn change_all(
+        &self,
+        genotypes: &mut [u64],
+        words: usize,
+        sites: &mut [u32],
+        supply: &mut Words,
+        stream: &mut Stream,
+    ) {
+        if self.by_rules.is_some() {
+            return genotypes.chunks_exact_mut(words).for_each(|genotype| self.change(genotype, sites, stream));
+        }
+        for genotypes in genotypes.chunks_mut(words * LANES) {
+            let count = genotypes.len() / words;
+            let draws = supply.take(count * if self.is_binary { 2 } else { 3 });
+            let (for_hits, draws) = draws.split_at(count);
+            let several = match self.is_binary {
+                true => self.change_once::<true>(genotypes, words, for_hits, draws),
+                false => self.change_once::<false>(genotypes, words, for_hits, draws),
+            };
+            for lane in ones(several) {
+                let bits = u64::from(for_hits[lane]) << u32::BITS;
+                *stream = self.change_sites(&mut genotypes[lane * words..][..words], sites, bits, stream.clone());
+            }
+        }
+    }
+
+    /// Of up to 64 genotypes, changes those that are hit once, and returns the lanes of the others. It has no branch.
+    ///
+    /// `draws` has a word for the site of each, and then, unless `BINARY`, one for the letter of each.
+    #[inline(always)]
+    fn change_once<const BINARY: bool>(
+        &self,
+        genotypes: &mut [u64],
+        words: usize,
+        for_hits: &[u32],
+        draws: &[u32],
+    ) -> u64 {
+        let single = self.counts.first().copied().unwrap_or(u64::MAX);
+        let (fields, (for_sites, for_letters)) = (&self.fields[..], draws.split_at(for_hits.len()));
+        let mut several = 0;
+        for (lane, (&for_hits, &for_site)) in for_hits.iter().zip(for_sites).enumerate() {
+            let is_single = u64::from(for_hits) << u32::BITS < single;
+            several |= u64::from(!is_single) << lane;
+            let field = fields[below(for_site.into(), fields.len())];
+            let word = &mut genotypes[lane * words + if words == 1 { 0 } else { field.word }];
+            let mut flipped = 1;
+            if !BINARY {
+                let own = *word >> field.shift & field.mask;
+                let other = below(for_letters[lane].into(), field.radix as usize - 1) as u64;
+                flipped = own ^ (other + u64::from(other >= own));
+            }
+            *word ^= (flipped * u64::from(is_single)) << field.shift;
+        }
+        several
     }
 
     /// It takes the stream by value, so that the caller's can stay in registers.

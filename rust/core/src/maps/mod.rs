@@ -204,7 +204,7 @@ pub(crate) struct FitnessCache<'a> {
 
 impl FitnessCache<'_> {
     #[inline(always)]
-    pub fn peek(&self, code: u32) -> f64 {
+    fn peek(&self, code: u32) -> f64 {
         self.values.get(code as usize).copied().unwrap_or(f64::NAN)
     }
 

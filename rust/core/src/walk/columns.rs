@@ -44,9 +44,17 @@ impl<L: Cell> Columns<L> {
 
     /// Settles the last proposals, and replaces them by plain substitutions, for all lanes at once.
     ///
-    /// `mutations` has the number of each lane's mutation. `others` has the other letters of each locus.
+    /// `mutations` has the number of each lane's mutation. `others` has the other letters of each locus. `tick` is
+    /// called between loci.
     #[inline(always)]
-    pub fn propose<S: Simd>(&mut self, simd: S, others: &[L], mutations: &Lanes<L>, proposed: &mut [Lanes<L>]) {
+    pub fn propose<S: Simd>(
+        &mut self,
+        simd: S,
+        others: &[L],
+        mutations: &Lanes<L>,
+        proposed: &mut [Lanes<L>],
+        mut tick: impl FnMut(),
+    ) {
         for lane in Lanes::<L>::parts(simd) {
             let accepted = Mask::<L, S>::from_bitmask(simd, self.accepted >> lane);
             // Counts down through the loci: the mutation falls where it is below the number of other letters.
@@ -58,6 +66,7 @@ impl<L: Cell> Columns<L> {
                 settled.set_part::<S>(lane, own);
                 proposed.set_part::<S>(lane, choice.simd_ge(others).select(own, other));
                 choice -= others;
+                tick();
             }
         }
         std::mem::swap(&mut self.current, &mut self.settled);

@@ -25,6 +25,8 @@ impl Reading for Height {
 }
 
 /// Masks of the lanes whose proposal is worse than where they stand, and of those that can no longer arrive after it.
+///
+/// A climb that has passed the target's fitness can never come back down to it.
 #[derive(Default)]
 pub struct Verdict {
     pub worse: u64,
@@ -138,27 +140,23 @@ impl Judge<u32> for PhenotypeGoal<'_> {
     }
 
     #[inline(always)]
-    fn judge<S: Simd>(&mut self, _: S, lanes: u64, new: &Lanes<u32>, old: &Lanes<u32>) -> Result<Verdict> {
+    fn judge<S: Simd>(&mut self, simd: S, lanes: u64, new: &Lanes<u32>, old: &Lanes<u32>) -> Result<Verdict> {
         let Some(fitness) = &mut self.fitness else { return Ok(Verdict::default()) };
         let of_target = fitness.get(self.code)?;
-        // The first pass takes every fitness as known. If one was not, it is fetched, and the pass repeated.
-        loop {
-            let (mut verdict, mut any_unknown) = (Verdict::default(), false);
-            for lane in ones(lanes) {
-                let (new, old) = (fitness.peek(new[lane]), fitness.peek(old[lane]));
-                verdict.worse |= u64::from(new < old) << lane;
-                // A climb that has passed the target's fitness can never come back down to it.
-                verdict.overshot |= u64::from(new > of_target) << lane;
-                any_unknown |= new.is_nan() | old.is_nan();
-            }
-            if !any_unknown {
-                return Ok(verdict);
-            }
-            for lane in ones(lanes) {
-                fitness.get(new[lane])?;
-                fitness.get(old[lane])?;
-            }
+        let (mut new_fitness, mut old_fitness) = (Lanes::splat(0.0), Lanes::splat(0.0));
+        for lane in ones(lanes) {
+            new_fitness[lane] = fitness.get(new[lane])?;
+            old_fitness[lane] = fitness.get(old[lane])?;
         }
+        let mut verdict = Verdict::default();
+        for lane in (0..LANES).step_by(S::f64s::LEN) {
+            let new = S::f64s::from_slice(simd, &new_fitness[lane..][..S::f64s::LEN]);
+            let old = S::f64s::from_slice(simd, &old_fitness[lane..][..S::f64s::LEN]);
+            verdict.worse |= new.simd_lt(old).to_bitmask() << lane;
+            verdict.overshot |= new.simd_gt(of_target).to_bitmask() << lane;
+        }
+        verdict.overshot &= lanes;
+        Ok(verdict)
     }
 }
 

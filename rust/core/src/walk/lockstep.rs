@@ -336,7 +336,14 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
                     mutate_by_rules(space, proposer, &mut block.streams, block.walking, proposed);
                 } else {
                     let mutations = block.streams.below(self.plan.mutations);
-                    block.genotypes.propose(simd, &others, &mutations, proposed);
+                    block.genotypes.propose(
+                        simd,
+                        &others,
+                        &mutations,
+                        proposed,
+                        #[inline(always)]
+                        || self.reader.tick(),
+                    );
                 }
                 self.reader.ask(simd, index, proposed, block.walking, block.trails.recording());
             }

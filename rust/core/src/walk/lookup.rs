@@ -16,6 +16,8 @@ use crate::{Job, Result, Table};
 const BLOCKS: usize = 4;
 /// A table of up to this many cells stays in the cache.
 const CACHED: usize = 1 << 20;
+/// More fetches in a row would stall the processor, which could work while it waits.
+const FETCHES_IN_A_TICK: usize = 3;
 const LINES_IN_A_WORD: usize = u32::BITS as usize;
 
 /// A bit for each line of 64 cells: whether any of them is the target or undefined.
@@ -71,6 +73,9 @@ pub struct Lookup<'a> {
     /// For each block, the cells that it has asked about, and the lanes that are to be read.
     indices: [Lanes<u32>; BLOCKS],
     asked: [u64; BLOCKS],
+    /// The block that asked last, and its lanes whose cells are yet to be fetched.
+    latest: usize,
+    unfetched: u64,
 }
 
 impl<'a> Lookup<'a> {
@@ -85,6 +90,8 @@ impl<'a> Lookup<'a> {
             marks: None,
             indices: [Lanes::splat(0); BLOCKS],
             asked: [0; BLOCKS],
+            latest: 0,
+            unfetched: 0,
         })
     }
 
@@ -94,6 +101,17 @@ impl<'a> Lookup<'a> {
 
     fn is_cached(&self) -> bool {
         self.cells.len() <= CACHED
+    }
+
+    /// Starts to fetch up to `most` more cells.
+    #[inline(always)]
+    fn fetch(&mut self, most: usize) {
+        let mut unfetched = self.unfetched;
+        for lane in ones(unfetched).take(most) {
+            self.view.prefetch_one(self.indices[self.latest][lane] as usize);
+            unfetched &= unfetched - 1;
+        }
+        self.unfetched = unfetched;
     }
 }
 
@@ -146,8 +164,15 @@ impl Reader for Lookup<'_> {
             None => walking,
         };
         if !self.is_cached() {
-            ones(self.asked[block]).for_each(|lane| self.view.prefetch_one(indices[lane] as usize));
+            self.fetch(LANES);
+            (self.latest, self.unfetched) = (block, self.asked[block]);
+            self.fetch(4 * FETCHES_IN_A_TICK);
         }
+    }
+
+    #[inline(always)]
+    fn tick(&mut self) {
+        self.fetch(FETCHES_IN_A_TICK);
     }
 
     #[inline(always)]

@@ -20,6 +20,10 @@ pub trait Reader: Clone + Sync {
     /// Notes the proposals of one block. Of the lanes that are `walking`, the `watched` ones need an exact reading.
     fn ask<S: Simd>(&mut self, simd: S, block: usize, letters: &[Lanes<Self::Letter>], walking: u64, watched: u64);
 
+    /// Called often while the next block mutates, so that a reader can spread out its requests to memory.
+    #[inline(always)]
+    fn tick(&mut self) {}
+
     /// Ends a round, in which the first `blocks` have asked about `letters`.
     fn end_round(&mut self, job: &Job, blocks: usize, letters: &[Lanes<Self::Letter>]) -> Result<()>;
 
