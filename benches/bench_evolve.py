@@ -7,7 +7,7 @@ import numpy as np
 
 import gpscape as gp
 from baselines.royal_road import RATE, SIZE, in_deap, in_numba
-from harness import Row, timed
+from harness import Row, by_instruction_set, timed
 
 
 def cost(map: gp.Map, population: int = SIZE, rate: float = RATE, generations: int = 1000, **selection: int) -> float:
@@ -15,7 +15,7 @@ def cost(map: gp.Map, population: int = SIZE, rate: float = RATE, generations: i
     options = {"population": population, "mutation_rate": rate, "generations": generations, "runs": runs}
     return (
         1e9
-        * timed(lambda: gp.evolve(map, seed=1, threads=1, **options, **selection))[0]
+        * timed(lambda: gp.evolve(map, seed=7, threads=1, **options, **selection))[0]
         / (population * generations * runs)
     )
 
@@ -38,9 +38,8 @@ def landscape_rows() -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     rng, road = np.random.default_rng(1), cost(gp.RoyalRoad())
     in_numba(rng, 1)
-    yield Row(
-        "GA on the Royal Road", "numba", road, 10 * timed(lambda: [in_numba(rng, 1000) for _ in range(400)])[0], "ns", 2
-    )
+    in_baseline = 10 * timed(lambda: [in_numba(rng, 1000) for _ in range(400)])[0]
+    yield Row("GA on the Royal Road", "numba", road, in_baseline, "ns", by_instruction_set(3, 2.5))
     yield Row(
         "GA on the Royal Road", "stock DEAP", road, 1e9 * timed(lambda: in_deap(40))[0] / (40 * SIZE), "ns", 10_000
     )

@@ -1,6 +1,7 @@
 """Timing, and the rows of the table of ratios."""
 
 import functools
+import os
 import statistics
 import subprocess
 import sys
@@ -41,6 +42,13 @@ def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
         result = work()
         times.append(time.perf_counter() - begin)
     return statistics.median(times), result
+
+
+def by_instruction_set(avx512: float, otherwise: float) -> float:
+    """The goal for the instructions that gpscape uses here."""
+    from gpscape import _core
+
+    return avx512 if os.environ.get("GPSCAPE_SIMD", _core.instruction_sets()[0]) == "avx512" else otherwise
 
 
 def binned_trait(letters: int, loci: int) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy import stats
 
 import gpscape as gp
 import twins
+from gpscape import _core
 
 
 def assert_mean(result, expected, error=0):
@@ -124,6 +125,30 @@ def test_one_seed_gives_one_result_on_any_route():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("population", [900, 30_000])
+@pytest.mark.parametrize("radices", [[2] * 9, [2, 5, 3, 4] * 9])
+def test_a_generation_in_bulk_selects_and_mutates_each_individual(population, radices, monkeypatch):
+    """The first locus decides fitness, so the changes at the others are binomial whatever is selected."""
+    map = gp.FunctionMap(gp.Space(radices), lambda letters: letters[:, 0])
+    start = np.zeros((population, len(radices)), int)
+    start[: population // 3, 0] = 1
+    options = {"population": population, "mutation_rate": 0.05, "generations": 1, "fitness": {0: 1, 1: 4}, "seed": 1}
+    found = []
+    for simd in _core.instruction_sets():
+        monkeypatch.setenv("GPSCAPE_SIMD", simd)
+        found.append(map.letters(gp.evolve(map, start=start, **options).population()["genotype"]))
+    assert all(np.array_equal(letters, found[0]) for letters in found)
+    is_changed = found[0] != 0
+    assert stats.binomtest(is_changed[:, 0].sum(), population, 2 / 3 * 0.95 + 1 / 3 * 0.05).pvalue > 0.001
+    for changes in range(4):
+        with_so_many = np.count_nonzero(is_changed[:, 1:].sum(axis=1) == changes)
+        chance = stats.binom.pmf(changes, len(radices) - 1, 0.05)
+        assert stats.binomtest(with_so_many, population, chance).pvalue > 0.001
+    for locus, radix in list(enumerate(radices))[1:]:
+        expected = population * np.array([0.95, *[0.05 / (radix - 1)] * (radix - 1)])
+        assert stats.chisquare(np.bincount(found[0][:, locus], minlength=radix), expected).pvalue > 0.0001
+
+
 def test_thinning_keeps_records_small_and_changes_nothing_else():
     options = {"population": 10, "mutation_rate": 0.01, "seed": 1, "generations": 1001}
     road = gp.RoyalRoad(blocks=2, block_length=3)

@@ -89,6 +89,89 @@ def test_native_table_and_python_maps_take_the_same_steps():
         assert other.steps(None, "0b00110011").equals(native.steps(None, "0b00110011"))
 
 
+def assert_same_walks(one, other):
+    for table in ("paths", "stuck"):
+        assert_frame_equal(getattr(one, table), getattr(other, table), check_exact=True)
+    for source, target in one.waiting_times.select("source", "target").rows():
+        assert one.steps(source, target).equals(other.steps(source, target))
+
+
+@pytest.mark.parametrize(("inputs", "registers"), [(1, 1), (2, 3), (3, 2), (3, 5), (2, 8)])
+@pytest.mark.parametrize("hill_climb", [False, True])
+def test_programs_in_bytes_take_the_steps_of_a_python_function(inputs, registers, hill_climb, monkeypatch):
+    """With three inputs, the truth table that is always true fills its byte."""
+    lgp = gp.LinearGP(length=3, inputs=inputs, registers=registers, operators=["XOR", "NAND", "OR", "AND", "NOR"])
+    starts = np.random.default_rng(1).integers(lgp.space.radices, size=(50, 12))
+    always_true = lgp.evaluate("R0 = R0 NAND R0;" + "R0 = R0 OR R0;" * 2)
+    options = {"genotypes": starts, "target": always_true, "walks": 300, "max_steps": 60, "seed": 2}
+    if hill_climb:
+        options |= {"hill_climb": True, "fitness": lambda name: int(lgp.truth_table(name), 2) % 19}
+    expected = gp.walk(gp.FunctionMap(lgp.space, lambda letters: lgp.evaluate(letters)), **options)
+    assert expected.waiting_times["unfinished"][0] < 300
+    for simd in _core.instruction_sets():
+        monkeypatch.setenv("GPSCAPE_SIMD", simd)
+        found = gp.walk(lgp, **options)
+        assert found.steps(None, always_true).equals(expected.steps(None, always_true))
+        assert_frame_equal(found.paths, expected.paths)
+
+
+@pytest.mark.parametrize("hill_climb", [False, True])
+def test_a_table_beyond_the_cache_takes_the_steps_of_a_python_function(hill_climb, monkeypatch):
+    """The target and the undefined genotypes are rare enough for a random walk to leave most cells unread."""
+    space = gp.Space([3, 20, 1, 7, 5, 4, 4, 2, 17])
+    rng = np.random.default_rng(3)
+    labels = rng.choice([-1, 0, 1, 2, 3], space.size, p=[0.002, 0.5, 0.3, 0.194, 0.004])
+
+    def label(letters):
+        return pl.Series(labels[np.ravel_multi_index(letters.T, space.radices)]).replace(-1, None)
+
+    function = gp.FunctionMap(space, label)
+    starts = space.letters(rng.choice(np.flatnonzero(labels == 0), 100))
+    options = {"genotypes": starts, "target": 3, "walks": 400, "max_steps": 300, "seed": 2}
+    if hill_climb:
+        options |= {"hill_climb": True, "fitness": float}
+    expected, atlas = gp.walk(function, **options), gp.census(function)
+    assert 0 < expected.waiting_times["unfinished"][0] < 400
+    for simd in _core.instruction_sets():
+        monkeypatch.setenv("GPSCAPE_SIMD", simd)
+        assert_same_walks(gp.walk(atlas, **options), expected)
+
+
+def test_a_map_that_can_count_is_walked_without_a_census(monkeypatch):
+    lgp = gp.LinearGP(length=3)
+    options = {"target": "x AND y", "walks": 50, "exact": True, "seed": 1}
+    expected = gp.walk(gp.census(lgp), **options)
+    monkeypatch.delattr(_core, "Census")
+    found = gp.walk(lgp, **options)
+    assert_same_walks(found, expected)
+    assert_frame_equal(found.waiting_times, expected.waiting_times)
+
+
+def test_a_function_is_asked_only_about_steps_that_are_taken():
+    asked = []
+
+    def ones(bits):
+        asked.append(len(bits))
+        return np.where(bits.sum(axis=1) == 6, "all", "some")
+
+    result = gp.walk(gp.FunctionMap(gp.Space([2] * 6), ones), genotypes="000000", target="all", walks=70, seed=1)
+    steps = result.steps(None, "all").sum()
+    assert steps <= sum(asked) < steps + 600
+
+
+def test_a_climb_ends_soon_after_it_comes_to_a_peak():
+    asked = []
+
+    def fewer_ones(bits):
+        asked.append(len(bits))
+        return -bits.sum(axis=1).astype(float)
+
+    map = gp.FunctionMap(gp.Space([2] * 40), fewer_ones)
+    result = gp.walk(map, genotypes="0" * 40, target=1.0, hill_climb=True, walks=100, seed=1)
+    assert result.stuck.select("genotype", "walks").rows() == [("0" * 40, 100)]
+    assert sum(asked) < 100 * 3 * 40
+
+
 def test_paths_and_the_step_limit_on_a_square():
     square = listed_map([2, 2], ["start", "left", "right", "goal"])
     result = gp.walk(square, source="start", target="goal", walks=40_000, max_steps=4, seed=2)

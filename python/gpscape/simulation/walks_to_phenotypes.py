@@ -23,7 +23,6 @@ from gpscape.structure.survey import Survey
 from gpscape.theory.exact import exact_means
 from gpscape.theory.markov import MarkovChain
 
-
 _QUICK_CENSUS = 1 << 20
 """The census of this many genotypes takes no longer than a count."""
 
@@ -55,7 +54,9 @@ def _chosen(given: list[Phenotype] | None, survey: Survey | None) -> list[Phenot
     return names.to_list() if given is None else [names[survey.network.position(name)] for name in given]
 
 
-def _drawn(request: Request, survey: Survey, table: Table, evaluator: Evaluator, names: list[Phenotype]) -> list[Source]:
+def _drawn(
+    request: Request, survey: Survey, table: Table, evaluator: Evaluator, names: list[Phenotype]
+) -> list[Source]:
     sources = []
     with jobs.running(request.threads) as job:
         for phenotype in names:
