@@ -140,14 +140,18 @@ impl<'a, const INLINE: bool> Classes<'a, INLINE> {
         self.store.write_newborn(&mut self.newborn[..count]);
         self.store.evaluate(job, self.map, &mut self.newborn_codes[..count])?;
         dispatch!(job.level, simd => self.sort_newborn(simd, count))?;
-        let classes = &mut self.classes;
-        self.alive.retain(|&position| {
-            let class = &mut classes[position];
+        let mut survivors = 0;
+        for place in 0..self.alive.len() {
+            let position = self.alive[place];
+            let class = &mut self.classes[position];
             std::mem::swap(&mut class.members, &mut class.offspring);
             class.offspring.clear(class.members.len());
             class.is_alive = class.members.len() > 0;
-            class.is_alive
-        });
+            // Without a branch, since rare classes come and go: the next overwrites one that has died.
+            self.alive[survivors] = position;
+            survivors += usize::from(class.is_alive);
+        }
+        self.alive.truncate(survivors);
         Ok(())
     }
 

@@ -114,7 +114,7 @@ impl Mutation {
         if is_single && self.by_rules.is_none() {
             return change_locus(self.fields[below(bits, self.fields.len())], genotype, stream);
         }
-        *stream = self.change_sites(genotype, sites, bits, stream.clone());
+        *stream = self.change_sites_apart(genotype, sites, bits, stream.clone());
     }
 
     /// As `change`, for genotypes of `words` words that lie one after another.
@@ -140,7 +140,7 @@ impl Mutation {
             };
             for lane in ones(several) {
                 let bits = u64::from(for_hits[lane]) << u32::BITS;
-                *stream = self.change_sites(&mut genotypes[lane * words..][..words], sites, bits, stream.clone());
+                self.change_sites(&mut genotypes[lane * words..][..words], sites, bits, stream);
             }
         }
     }
@@ -159,9 +159,9 @@ impl Mutation {
         let single = self.counts.first().copied().unwrap_or(u64::MAX);
         let (fields, (for_sites, for_letters)) = (&self.fields[..], draws.split_at(for_hits.len()));
         let mut several = 0;
-        for (lane, (&for_hits, &for_site)) in for_hits.iter().zip(for_sites).enumerate() {
+        for (lane, (&for_hits, &for_site)) in for_hits.iter().zip(for_sites).enumerate().rev() {
             let is_single = u64::from(for_hits) << u32::BITS < single;
-            several |= u64::from(!is_single) << lane;
+            several = 2 * several + u64::from(!is_single);
             let field = fields[below(for_site.into(), fields.len())];
             let word = &mut genotypes[lane * words + if words == 1 { 0 } else { field.word }];
             let mut flipped = 1;
@@ -177,8 +177,14 @@ impl Mutation {
 
     /// It takes the stream by value, so that the caller's can stay in registers.
     #[inline(never)]
-    fn change_sites(&self, genotype: &mut [u64], sites: &mut [u32], bits: u64, mut own: Stream) -> Stream {
-        let stream = &mut own;
+    fn change_sites_apart(&self, genotype: &mut [u64], sites: &mut [u32], bits: u64, mut stream: Stream) -> Stream {
+        self.change_sites(genotype, sites, bits, &mut stream);
+        stream
+    }
+
+    /// `bits` decide the number of hits.
+    #[inline(always)]
+    fn change_sites(&self, genotype: &mut [u64], sites: &mut [u32], bits: u64, stream: &mut Stream) {
         let hits = 1 + self.counts.iter().take_while(|&&cut| cut <= bits).count();
         let mut shifted = false;
         for drawn in 0..hits {
@@ -201,7 +207,6 @@ impl Mutation {
             let shift = space::Mutation::shift(below(stream.next_u64(), rules.shift_count()));
             packing.edit(genotype, &mut Vec::new(), |letters| shift.apply(letters));
         }
-        own
     }
 }
 
