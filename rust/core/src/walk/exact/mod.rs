@@ -5,33 +5,49 @@
 //! where every genotype is defined and mutates freely, and `everywhere` in any case.
 
 mod everywhere;
+mod folding;
 mod laplacian;
 mod on_target;
 mod real;
+mod transform;
 
+use folding::Folded;
 use real::Real;
 
+use crate::maps::table::with_cells;
 use crate::runtime::error::ensure;
 use crate::{Job, Result, Table};
 
-/// Larger spaces are solved in single precision, in half the memory and time.
+/// More unknowns are solved in single precision, in half the memory and time.
 const DOUBLE_UP_TO: usize = 1 << 25;
 const MAX_ITERATIONS: usize = 1_000_000;
 const WHAT: &str = "the exact waiting times";
 const STAGE: &str = "exact waiting times";
 
-fn solve<R: Real>(job: &Job, table: &Table, target: u32) -> Result<Vec<f64>> {
-    match on_target::solve::<R>(job, table, target)? {
-        Some(times) => Ok(times),
-        None => everywhere::solve::<R>(job, table, target),
+fn solve_on_target(job: &Job, table: &Table, target: u32) -> Result<Option<Vec<f64>>> {
+    let space = &table.graph.space;
+    if table.graph.is_listed() || space.rules().is_some() {
+        return Ok(None);
     }
+    with_cells!(&table.cells, labels => {
+        let folded = Folded::new(job, space.radices(), &labels[..table.size()])?;
+        if folded.labels.len() <= DOUBLE_UP_TO {
+            on_target::solve::<f64, _>(job, table, &folded, target)
+        } else {
+            on_target::solve::<f32, _>(job, table, &folded, target)
+        }
+    })
 }
 
 /// For each phenotype, the mean steps to `target` over its genotypes. It is infinite if any cannot get there.
 pub fn exact_waiting_times(job: &Job, table: &Table, target: u32) -> Result<Vec<f64>> {
     table.check_phenotype(target)?;
     ensure!(!table.graph.space.has_rates(), "exact waiting times need all neighbours to be equally likely");
-    if table.size() <= DOUBLE_UP_TO { solve::<f64>(job, table, target) } else { solve::<f32>(job, table, target) }
+    match solve_on_target(job, table, target)? {
+        Some(times) => Ok(times),
+        None if table.size() <= DOUBLE_UP_TO => everywhere::solve::<f64>(job, table, target),
+        None => everywhere::solve::<f32>(job, table, target),
+    }
 }
 
 #[cfg(test)]
@@ -40,21 +56,47 @@ mod tests {
     use crate::Space;
     use crate::graph::Graph;
 
-    #[test]
-    fn both_methods_agree_in_either_precision() {
-        let job = Job::new(Some(3), None).unwrap();
-        // More than one tile, with alphabets that fill no vector.
-        let space = Space::new(vec![3, 2, 5, 1, 7, 4, 3, 2, 11, 5]).unwrap();
-        let code = |genotype: usize| (genotype * genotype % 1009).min(40) as u32 / 10;
+    /// Compares the two methods, and gives the number of pairs of loci that were folded.
+    fn compare(radices: &[usize], hash: impl Fn(&[u16]) -> usize) -> usize {
+        let (job, space) = (Job::new(Some(3), None).unwrap(), Space::new(radices.to_vec()).unwrap());
+        let mut letters = vec![0; radices.len()];
+        let code = |genotype: usize| {
+            space.decode(genotype, &mut letters);
+            (hash(&letters).pow(2) % 1009).min(40) as u32 / 10
+        };
         let codes: Vec<u32> = (0..space.size().unwrap()).map(code).collect();
         let table = Table::from_codes(&job, Graph::new(space).unwrap(), &codes, 5).unwrap();
+        let folded = Folded::new(&job, radices, &codes).unwrap();
 
         let expected = everywhere::solve::<f64>(&job, &table, 1).unwrap();
-        let double = on_target::solve::<f64>(&job, &table, 1).unwrap().unwrap();
-        let single = on_target::solve::<f32>(&job, &table, 1).unwrap().unwrap();
+        let double = on_target::solve::<f64, _>(&job, &table, &folded, 1).unwrap().unwrap();
+        let single = on_target::solve::<f32, _>(&job, &table, &folded, 1).unwrap().unwrap();
         for phenotype in 0..5 {
             assert!((double[phenotype] - expected[phenotype]).abs() <= 1e-9 * expected[phenotype]);
             assert!((single[phenotype] - expected[phenotype]).abs() <= 1e-4 * expected[phenotype]);
         }
+        radices.len() - folded.axes.len()
+    }
+
+    fn in_order(letters: &[u16]) -> usize {
+        letters.iter().fold(0, |hash, &letter| (hash * 13 + usize::from(letter)) % 1009)
+    }
+
+    #[test]
+    fn both_methods_agree_in_either_precision() {
+        // More than one tile, with alphabets that fill no vector.
+        assert_eq!(compare(&[3, 2, 5, 1, 7, 4, 3, 2, 11, 5], in_order), 0);
+    }
+
+    #[test]
+    fn both_methods_agree_where_loci_commute() {
+        let in_any_order = |letters: &[u16]| {
+            let mut letters = letters.to_vec();
+            for (one, other) in [(0, 6), (2, 9), (7, 1)] {
+                (letters[one], letters[other]) = (letters[one].min(letters[other]), letters[one].max(letters[other]));
+            }
+            in_order(&letters)
+        };
+        assert_eq!(compare(&[3, 2, 5, 1, 7, 4, 3, 2, 11, 5], in_any_order), 3);
     }
 }

@@ -3,10 +3,14 @@
 //! Think of walks as a current that enters everywhere and drains at the target. With L the Laplacian of the whole
 //! space and q the drain, the times are c - L⁺q for a constant c. The total of q is known, and the right q makes L⁺q
 //! level on the target. Conjugate gradients find it in a few steps, since L⁺ has a narrow range of eigenvalues.
+//!
+//! The labels come folded, so every sum weighs an entry by the genotypes that it stands for.
 
-use super::laplacian::InverseLaplacian;
+use std::ops::Mul;
+
+use super::folding::{Axis, Folded, entries};
+use super::laplacian::{InverseLaplacian, over_axes, tiling};
 use super::{MAX_ITERATIONS, Real, STAGE, WHAT};
-use crate::maps::table::with_cells;
 use crate::runtime::error::ensure;
 use crate::runtime::lanes::Cell;
 use crate::runtime::memory;
@@ -17,7 +21,21 @@ const LEAST_SHARE_OF_THE_LEVEL: f64 = 0.02;
 /// Neighbouring genotypes often share a phenotype, and sums in separate copies need not wait for each other.
 const COPIES: usize = 4;
 
-/// One genotype of the target.
+/// An entry stands for the weight of its tile times that of its offset.
+struct Weights {
+    of_tiles: Vec<f64>,
+    of_offsets: Vec<f64>,
+}
+
+impl Weights {
+    fn new(axes: &[Axis]) -> Self {
+        let weights = |axes| over_axes(axes, Axis::weights, 1, usize::mul).collect();
+        let (of_tiles, of_offsets) = tiling(axes);
+        Self { of_tiles: weights(of_tiles), of_offsets: weights(of_offsets) }
+    }
+}
+
+/// One entry of the target.
 #[derive(Clone, Copy)]
 struct Site<R> {
     offset: u32,
@@ -27,40 +45,52 @@ struct Site<R> {
     product: R,
 }
 
-/// The target's genotypes, tile by tile. Sums are taken in that order, so that threads do not change them.
+/// The target's entries, tile by tile. Sums are taken in that order, so that threads do not change them.
 struct Target<R> {
     tiles: Vec<Vec<Site<R>>>,
+    weights: Weights,
+    /// Its genotypes.
     size: f64,
 }
 
 impl<R: Real> Target<R> {
-    /// There is none if a genotype is undefined, or if the target is so large that the other method needs less memory.
-    fn new(job: &Job, table: &Table, target: u32, tile_len: usize) -> Result<Option<Self>> {
-        with_cells!(&table.cells, labels => {
-            let (tiles, target) = (labels[..table.size()].chunks(tile_len), Cell::of(target as usize));
-            let counts = job.map(STAGE, tiles.clone(), |tile| Ok((occurrences(tile, target), occurrences(tile, Cell::NONE))))?;
-            let size: usize = counts.iter().map(|(of_target, _)| of_target).sum();
-            if counts.iter().any(|&(_, undefined)| undefined > 0) || size == 0 || size > table.size() / 2 {
-                return Ok(None);
-            }
-            memory::check_fits(WHAT, table.size() * size_of::<R>() + size * size_of::<Site<R>>(), 1)?;
+    /// There is none if a genotype is undefined, or if the target has more than `most` entries.
+    fn new<T: Cell>(job: &Job, folded: &Folded<T>, target: T, most: usize) -> Result<Option<Self>> {
+        let weights = Weights::new(&folded.axes);
+        let tiles = folded.labels.chunks(weights.of_offsets.len());
+        let counts =
+            job.map(STAGE, tiles.clone(), |tile| Ok((occurrences(tile, target), occurrences(tile, T::NONE))))?;
+        let sites: usize = counts.iter().map(|(of_target, _)| of_target).sum();
+        if counts.iter().any(|&(_, undefined)| undefined > 0) || sites == 0 || sites > most {
+            return Ok(None);
+        }
+        memory::check_fits(WHAT, folded.labels.len() * size_of::<R>() + sites * size_of::<Site<R>>(), 1)?;
 
-            // The drain starts even. Its total is taken as the size of the target, and scaled at the end.
-            let (zero, one) = (R::of(0.0), R::of(1.0));
-            let site = |offset| Site { offset, drain: zero, residual: zero, direction: one, product: zero };
-            let tiles = job.map(STAGE, tiles.zip(&counts), |(tile, &(of_target, _))| {
-                let mut sites = Vec::with_capacity(of_target);
-                sites.extend((0..).zip(tile).filter(|&(_, &label)| label == target).map(|(offset, _)| site(offset)));
-                Ok(sites)
-            })?;
-            Ok(Some(Self { tiles, size: size as f64 }))
-        })
+        // The drain starts even. Its total is taken as the size of the target, and scaled at the end.
+        let (zero, one) = (R::of(0.0), R::of(1.0));
+        let site = |offset| Site { offset, drain: zero, residual: zero, direction: one, product: zero };
+        let tiles = job.map(STAGE, tiles.zip(&counts), |(tile, &(of_target, _))| {
+            let mut sites = Vec::with_capacity(of_target);
+            sites.extend((0..).zip(tile).filter(|&(_, &label)| label == target).map(|(offset, _)| site(offset)));
+            Ok(sites)
+        })?;
+        let mut target = Self { tiles, weights, size: 0.0 };
+        target.size = target.sum(job, |_| one)?;
+        Ok(Some(target))
     }
 
-    /// Shows each site to `visit`, and gives the mean of what that returns.
+    /// Shows each site to `visit`, and gives the sum over genotypes of what that returns.
+    fn sum(&mut self, job: &Job, visit: impl Fn(&mut Site<R>) -> R + Sync) -> Result<f64> {
+        let Weights { of_tiles, of_offsets } = &self.weights;
+        let sums = job.map(STAGE, self.tiles.iter_mut().zip(of_tiles), |(sites, of_tile)| {
+            let weighted = sites.iter_mut().map(|site| of_offsets[site.offset as usize] * visit(site).into());
+            Ok(of_tile * weighted.sum::<f64>())
+        })?;
+        Ok(sums.iter().sum())
+    }
+
     fn mean(&mut self, job: &Job, visit: impl Fn(&mut Site<R>) -> R + Sync) -> Result<f64> {
-        let sum = |sites: &mut Vec<Site<R>>| Ok(sites.iter_mut().map(|site| visit(site).into()).sum::<f64>());
-        Ok(job.map(STAGE, self.tiles.iter_mut(), sum)?.iter().sum::<f64>() / self.size)
+        Ok(self.sum(job, visit)? / self.size)
     }
 
     /// Sets `product` to L⁺ of `direction`, and gives its mean.
@@ -68,8 +98,8 @@ impl<R: Real> Target<R> {
         inverse.apply(
             job,
             &mut self.tiles,
-            |sites, tile| sites.iter().for_each(|site| tile[site.offset as usize] = site.direction),
-            |sites, tile| sites.iter_mut().for_each(|site| site.product = tile[site.offset as usize]),
+            &|sites, tile| sites.iter().for_each(|site| tile[site.offset as usize] = site.direction),
+            &|sites, tile| sites.iter_mut().for_each(|site| site.product = tile[site.offset as usize]),
         )?;
         self.mean(job, |site| site.product)
     }
@@ -115,62 +145,75 @@ fn occurrences<T: Cell>(labels: &[T], wanted: T) -> usize {
     labels.iter().map(|&label| u32::from(label == wanted)).sum::<u32>() as usize
 }
 
-/// The sum of the values and the number of genotypes, for each phenotype that has any in this tile.
-fn sums_by_phenotype<R: Real, T: Cell>(labels: &[T], values: &[R], phenotypes: usize) -> Vec<(usize, f64, u64)> {
-    let mut copies = vec![[(0.0, 0); COPIES]; phenotypes];
-    for (place, (label, &value)) in labels.iter().zip(values).enumerate() {
+/// The weighted sum of the values and the sum of the weights, for each phenotype that has any in this tile.
+fn sums_by_phenotype<R: Real, T: Cell>(
+    labels: &[T],
+    values: &[R],
+    weights: &[f64],
+    phenotypes: usize,
+) -> Vec<(usize, f64, f64)> {
+    let mut copies = vec![[(0.0, 0.0); COPIES]; phenotypes];
+    for (place, ((label, &value), weight)) in labels.iter().zip(values).zip(weights).enumerate() {
         let (sum, size) = &mut copies[label.get()][place % COPIES];
-        *sum += value.into();
-        *size += 1;
+        *sum += weight * value.into();
+        *size += weight;
     }
-    let total = |(phenotype, copies): (usize, [(f64, u64); COPIES])| {
+    let total = |(phenotype, copies): (usize, [(f64, f64); COPIES])| {
         (phenotype, copies.iter().map(|(sum, _)| sum).sum(), copies.iter().map(|(_, size)| size).sum())
     };
-    copies.into_iter().enumerate().map(total).filter(|&(.., size)| size > 0).collect()
+    copies.into_iter().enumerate().map(total).filter(|&(.., size)| size > 0.0).collect()
 }
 
 /// The mean of L⁺q over each phenotype.
-fn mean_potentials<R: Real>(
+fn mean_potentials<R: Real, T: Cell>(
     job: &Job,
-    table: &Table,
+    (labels, phenotypes): (&[T], usize),
     target: &Target<R>,
     inverse: &mut InverseLaplacian<R>,
 ) -> Result<Vec<f64>> {
-    let mut parts: Vec<_> =
-        target.tiles.iter().enumerate().map(|(number, sites)| (number, sites, Vec::new())).collect();
+    let Weights { of_tiles, of_offsets } = &target.weights;
+    let mut parts: Vec<_> = (0..target.tiles.len()).map(|number| (number, Vec::new())).collect();
     inverse.apply(
         job,
         &mut parts,
-        |(_, sites, _), tile| sites.iter().for_each(|site| tile[site.offset as usize] = site.drain),
-        |(number, _, sums), tile| {
-            let genotypes = *number * tile.len()..(*number + 1) * tile.len();
-            *sums = with_cells!(&table.cells, labels => sums_by_phenotype(&labels[genotypes], tile, table.phenotypes));
+        &|(number, _), tile| target.tiles[*number].iter().for_each(|site| tile[site.offset as usize] = site.drain),
+        &|(number, sums), tile| {
+            *sums = sums_by_phenotype(&labels[*number * tile.len()..], tile, of_offsets, phenotypes)
         },
     )?;
-    let mut totals = vec![(0.0, 0); table.phenotypes];
-    for (phenotype, sum, size) in parts.into_iter().flat_map(|(.., sums)| sums) {
-        totals[phenotype].0 += sum;
-        totals[phenotype].1 += size;
+    let mut totals = vec![(0.0, 0.0); phenotypes];
+    for ((_, sums), of_tile) in parts.into_iter().zip(of_tiles) {
+        for (phenotype, sum, size) in sums {
+            totals[phenotype].0 += of_tile * sum;
+            totals[phenotype].1 += of_tile * size;
+        }
     }
-    Ok(totals.into_iter().map(|(sum, size)| sum / size as f64).collect())
+    Ok(totals.into_iter().map(|(sum, size)| sum / size).collect())
 }
 
-/// The mean time of each phenotype, or nothing where this method does not apply.
-pub fn solve<R: Real>(job: &Job, table: &Table, target_code: u32) -> Result<Option<Vec<f64>>> {
-    let space = &table.graph.space;
-    let tile_len = InverseLaplacian::<R>::tile_len(space.radices());
+/// The mean time of each phenotype of `table`, whose labels are `folded`, or nothing where this method does not apply.
+pub fn solve<R: Real, T: Cell>(
+    job: &Job,
+    table: &Table,
+    folded: &Folded<T>,
+    target_code: u32,
+) -> Result<Option<Vec<f64>>> {
     // Each tile keeps a sum for every phenotype.
-    let has_many_phenotypes = table.phenotypes > tile_len / COPIES;
-    if table.graph.is_listed() || space.rules().is_some() || has_many_phenotypes {
+    let (of_tiles, within_a_tile) = tiling(&folded.axes);
+    if !of_tiles.is_empty() && table.phenotypes > entries(within_a_tile) / COPIES {
         return Ok(None);
     }
-    let Some(mut target) = Target::<R>::new(job, table, target_code, tile_len)? else { return Ok(None) };
-    let mut inverse = InverseLaplacian::new(space.radices())?;
+    // With a larger target, the other method needs less memory.
+    let most_sites = table.size() / 2;
+    let Some(mut target) = Target::<R>::new(job, folded, T::of(target_code as usize), most_sites)? else {
+        return Ok(None);
+    };
+    let mut inverse = InverseLaplacian::new(&folded.axes)?;
     target.level(job, &mut inverse)?;
-    let potentials = mean_potentials(job, table, &target, &mut inverse)?;
+    let potentials = mean_potentials(job, (&folded.labels, table.phenotypes), &target, &mut inverse)?;
 
     // In truth, the drain takes one unit for each mutation of each genotype.
-    let scale = (space.mutations() * table.size()) as f64 / target.size;
+    let scale = (table.graph.space.mutations() * table.size()) as f64 / target.size;
     let level = potentials[target_code as usize];
     let is_close = |(code, potential): (usize, &f64)| {
         code != target_code as usize && level - potential < LEAST_SHARE_OF_THE_LEVEL * level
