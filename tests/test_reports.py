@@ -1,3 +1,5 @@
+import re
+
 import polars as pl
 import pytest
 
@@ -31,6 +33,11 @@ def test_the_linear_gp_report(cli, tmp_path, reference):
     assert all((tmp_path / "out" / "figures" / f"lgp-fig{number}.png").exists() for number in range(3, 13))
     exact = float(done.stdout.split("A random walk takes ")[1].split()[0].replace(",", ""))
     assert exact == pytest.approx(sum(reference["exact_waiting_time_by_target"]["x XOR y"]) / 15, rel=1e-3)
+    by_target = (tmp_path / "out" / "report.html").read_text().split("to each target")[1].split("</table>")[0]
+    shown = dict(re.findall(r"<tr><td>([^<]+)</td>.*>([\d,.]+)</td></tr>", by_target))
+    assert set(shown) == set(reference["order"])
+    for target, times in reference["exact_waiting_time_by_target"].items():
+        assert float(shown[target].replace(",", "")) == pytest.approx(sum(times) / 15, rel=5e-3)
 
 
 @pytest.mark.slow

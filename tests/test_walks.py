@@ -8,6 +8,7 @@ from scipy import stats
 import gpscape as gp
 import twins
 from gpscape import _core
+from gpscape.reports import lgp_search
 from strategies import labelled_spaces, listed_map, random_labels
 
 RADICES = [3, 2, 4, 5]
@@ -257,3 +258,17 @@ def test_mutational_bias_follows_its_definition(case):
 def test_bad_options(small_atlas, options, message):
     with pytest.raises(ValueError, match=message):
         gp.walk(small_atlas, **options)
+
+
+def test_mirrored_exact_times_equal_those_that_are_solved():
+    atlas = gp.census(gp.LinearGP(length=2))
+    solved = pl.concat(gp.exact_waiting_times(atlas, target) for target in atlas.phenotypes["phenotype"])
+    assert_frame_equal(lgp_search.exact_times(atlas, None), solved, check_row_order=False, rel_tol=1e-8)
+
+
+@pytest.mark.parametrize("radices", [[3, 2, 3], [4, 4, 2, 4, 4], [2] * 6])
+def test_exact_times_where_loci_commute(radices):
+    space = gp.Space(radices)
+    labels = ((space.letters(np.arange(space.size)).astype(int) ** 2).sum(axis=1) % 5).tolist()
+    times = gp.exact_waiting_times(gp.census(gp.ArrayMap(space, labels)), 1)
+    assert times["exact"].to_list() == pytest.approx(twins.Census(radices, labels).mean_steps(1), rel=1e-8)

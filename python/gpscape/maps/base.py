@@ -311,7 +311,8 @@ class Map(ABC):
         if isinstance(genotypes, str):
             genotypes = [genotypes]
         if isinstance(genotypes[0], str):
-            texts = list(map(str, genotypes))
+            is_text_column = isinstance(genotypes, pl.Series) and not genotypes.has_nulls()
+            texts = genotypes.to_list() if is_text_column else list(map(str, genotypes))  # type: ignore[union-attr]
             if type(self).parse is Map.parse:
                 return self.space.parse_many(texts)
             return np.array([self.parse(text) for text in texts], np.uint16)

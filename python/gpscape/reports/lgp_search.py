@@ -5,6 +5,7 @@ import polars as pl
 
 import gpscape as gp
 from gpscape import plots
+from gpscape.maps.boolean import TWO_INPUT_NAMES
 from gpscape.reports.claims import correlation, equal, near, observed
 from gpscape.reports.lgp_structure import EXAMPLE, distinct_targets
 from gpscape.reports.page import Chapter, Section
@@ -172,6 +173,31 @@ def paths(chapter: Chapter, atlas: gp.Atlas, climbs: gp.Walks) -> None:
     )
 
 
+def _mirrored(name: str) -> str:
+    """The function that this one becomes when x and y change places."""
+    truth_table = TWO_INPUT_NAMES.index(name)
+    # Its two middle rows are those in which the inputs differ.
+    differ = (truth_table >> 1 ^ truth_table >> 2) & 1
+    return TWO_INPUT_NAMES[truth_table ^ 0b0110 * differ]
+
+
+def exact_times(atlas: gp.Atlas, threads: int | None) -> pl.DataFrame:
+    """The exact waiting times between all phenotypes.
+
+    Exchanging the two input registers throughout a program keeps its neighbours and mirrors its function. So the times
+    to a target give those to its mirror image too.
+    """
+    names = atlas.phenotypes["phenotype"].to_list()
+    mirrors = {name: _mirrored(name) for name in names}
+    solved: dict[str, pl.DataFrame] = {}
+    for target in names:
+        if mirrors[target] in solved:
+            solved[target] = solved[mirrors[target]].with_columns(pl.col("source", "target").replace(mirrors))
+        else:
+            solved[target] = gp.exact_waiting_times(atlas, target, threads=threads)
+    return pl.concat(solved.values())
+
+
 def beyond(chapter: Chapter, atlas: gp.Atlas, walks: gp.Walks, climbs: gp.Walks, threads: int | None) -> None:
     section = chapter.section(
         "Beyond the paper: exact waiting times",
@@ -182,14 +208,22 @@ def beyond(chapter: Chapter, atlas: gp.Atlas, walks: gp.Walks, climbs: gp.Walks,
         plots.theory_against_walks(walks, ax=a)
         plots.theory_against_walks(climbs, ax=b)
     try:
-        exact = gp.exact_waiting_times(atlas, _EXACT_TARGET, threads=threads)
+        exact = exact_times(atlas, threads)
     except gp.TooLargeError as error:
         section.text += f" It was left out here: {error}."
         return
-    times = walks.waiting_times.join(exact, on=["source", "target"], maintain_order="left")
-    table = times.select("source", pl.col("mean").alias("simulated"), "standard_error", "markov", "exact")
+    pairs = walks.waiting_times.join(exact, on=["source", "target"], maintain_order="left").rename(
+        {"mean": "simulated"}
+    )
+    by_target = pairs.group_by("target", maintain_order=True).agg(
+        pl.mean("simulated"),
+        (pl.col("standard_error").pow(2).sum().sqrt() / pl.len()).alias("standard_error"),
+        pl.mean("markov", "exact"),
+    )
+    section.tables.append(("Mean steps of the random walk to each target, over its sources.", by_target))
+    table = pairs.filter(target=_EXACT_TARGET).select("source", "simulated", "standard_error", "markov", "exact")
     section.tables.append((f"Mean steps of the random walk to {_EXACT_TARGET}.", table))
-    true, chain = np.mean(times.select("exact", "markov").to_numpy(), axis=0)
+    true, chain = np.mean(table.select("exact", "markov").to_numpy(), axis=0)
     chapter.findings.append(
         f"A random walk takes {true:,.0f} steps to find {_EXACT_TARGET}, as an exact mean over sources. The paper's "
         f"chain over phenotypes gives {chain:,.0f}."

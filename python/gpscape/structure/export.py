@@ -5,11 +5,12 @@ import hashlib
 import mmap
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-import jinja2
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -21,18 +22,16 @@ from gpscape._runtime.arrays import Phenotype
 from gpscape._runtime.paths import user_path
 from gpscape.structure.atlas import Atlas
 
-_GRAPHML = """<?xml version="1.0" encoding="UTF-8"?>
+_OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
-{% for name, kind in keys %}<key id="{{ name }}" for="node" attr.name="{{ name }}" attr.type="{{ kind }}"/>
-{% endfor %}<key id="mutations" for="edge" attr.name="mutations" attr.type="long"/>
-<graph edgedefault="{{ 'directed' if directed else 'undirected' }}">
-{% for row in nodes %}<node id="{{ loop.index0 }}">
-{%- for name, value in row.items() %}<data key="{{ name }}">{{ value }}</data>{% endfor %}</node>
-{% endfor %}{% for source, target, mutations in edges -%}
-<edge source="{{ source }}" target="{{ target }}"><data key="mutations">{{ mutations }}</data></edge>
-{% endfor %}</graph>
-</graphml>
+{keys}<key id="mutations" for="edge" attr.name="mutations" attr.type="long"/>
+<graph edgedefault="{kind}">
 """
+_KEY = '<key id="{name}" for="node" attr.name="{name}" attr.type="{kind}"/>\n'
+_EDGE = '<edge source="{}" target="{}"><data key="mutations">{}</data></edge>'
+_CLOSING = b"</graph>\n</graphml>"
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;"}
+_LINES_AT_ONCE = 1 << 16
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _SIGNATURE = "\n<!-- gpscape sha256 {} -->\n"
 """The end of a file, by which a later call knows that gpscape wrote it and nobody has changed it."""
@@ -43,6 +42,47 @@ def _graphml_type(kind: pl.DataType) -> str:
     if kind.is_integer():
         return "long"
     return "double" if kind.is_float() else "string"
+
+
+def _escaped(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_many(_ENTITIES)
+
+
+def _as_text(values: pl.Series) -> pl.Series:
+    """The values as Python prints them, which for numbers with an exponent differs from polars."""
+    if values.dtype.is_integer() or values.dtype == pl.String:
+        return _escaped(values.cast(pl.String).fill_null("None"))
+    if not values.dtype.is_float():
+        return _escaped(pl.Series(values.name, map(str, values.to_list()), pl.String))
+    distinct, places = np.unique(values.to_numpy(), return_inverse=True)
+    return pl.Series(values.name, list(map(str, distinct.tolist()))).gather(places)
+
+
+def _node_lines(nodes: pl.DataFrame) -> Iterator[pl.Series]:
+    keys = _escaped(pl.Series(nodes.columns))
+    for start in range(0, nodes.height, _LINES_AT_ONCE):
+        rows = nodes.slice(start, _LINES_AT_ONCE)
+        parts = [pl.lit('<node id="'), pl.int_range(start, start + rows.height), pl.lit('">')]
+        for key, values in zip(keys, rows, strict=True):
+            parts += [pl.lit(f'<data key="{key}">'), pl.lit(_as_text(values)), pl.lit("</data>")]
+        yield pl.select(pl.concat_str(*parts, pl.lit("</node>"))).to_series()
+
+
+def _edge_lines(links: sparse.coo_array) -> Iterator[pl.Series]:
+    edges = pl.DataFrame({"source": links.row, "target": links.col, "mutations": links.data})
+    for rows in edges.iter_slices(_LINES_AT_ONCE):
+        yield rows.select(pl.format(_EDGE, *edges.columns)).to_series()
+
+
+def _graphml(nodes: pl.DataFrame, adjacency: sparse.csr_array, directed: bool) -> Iterator[bytes]:
+    """The file, a piece at a time."""
+    names = _escaped(pl.Series(nodes.columns))
+    keys = (_KEY.format(name=name, kind=_graphml_type(kind)) for name, kind in zip(names, nodes.dtypes, strict=True))
+    yield _OPENING.format(keys="".join(keys), kind="directed" if directed else "undirected").encode()
+    links = sparse.coo_array(adjacency if directed else sparse.triu(adjacency))
+    for lines in chain(_node_lines(nodes), _edge_lines(links)):
+        yield lines.str.join("\n").cast(pl.Binary)[0] + b"\n"
+    yield _CLOSING
 
 
 def _is_signed(path: Path) -> bool:
@@ -101,14 +141,10 @@ class Graph:
         for label in self.nodes[:, 0]:
             if _NOT_XML.search(str(label)):
                 raise InputError(f"GraphML cannot hold the control character in {label!r}; rename it")
-        keys = [(name, _graphml_type(kind)) for name, kind in self.nodes.schema.items()]
-        links = sparse.coo_array(self.adjacency if self.directed else sparse.triu(self.adjacency))
-        edges = zip(links.row, links.col, links.data, strict=True)
-        template = jinja2.Template(_GRAPHML, autoescape=True)
-        text = template.stream(keys=keys, directed=self.directed, nodes=self.nodes.iter_rows(named=True), edges=edges)
         path = user_path(path)
         with scratch.replacing(path) as draft:
-            text.dump(str(draft), encoding="utf-8")
+            with draft.open("wb") as file:
+                file.writelines(_graphml(self.nodes, self.adjacency, self.directed))
             _check_replaceable(path, draft)
             signature = _SIGNATURE.format(scratch.digest(draft))
             with draft.open("ab") as file:

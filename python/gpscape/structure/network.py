@@ -145,8 +145,13 @@ class Network:
     def merge(self, groups: Integers, names: pl.Series) -> "Network":
         """The network of `names`, where class i joins `groups[i]`."""
         # Each pair of groups is one number, so that links between the same two fall together.
-        numbered = groups[self.sources] * len(names) + groups[self.targets]
-        pairs, pair_of_link = np.unique(numbered, return_inverse=True)
+        numbered = self.for_each_link(groups * len(names)) + groups[self.targets]
+        if len(names) ** 2 <= len(numbered):
+            # A place for every pair spares the sort.
+            pairs = np.flatnonzero(np.bincount(numbered))
+            mutations = sum_by(numbered, self.mutations, len(names) ** 2)[pairs]
+        else:
+            pairs, pair_of_link = np.unique(numbered, return_inverse=True)
+            mutations = sum_by(pair_of_link, self.mutations, len(pairs))
         sources, targets = np.divmod(pairs, len(names))
-        mutations = sum_by(pair_of_link, self.mutations, len(pairs))
         return Network.of_links(names, sum_by(groups, self.sizes, len(names)), sources, targets, mutations)

@@ -1,6 +1,5 @@
 """How far a neutral network spreads: sampled pairs of its genotypes (Hu et al. 2012, Eqs. 13 and 14)."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,13 +83,10 @@ class Pairs(Result):
 
 
 def _null_distances(space: Space) -> pl.DataFrame:
-    from scipy.stats import binom
-
     probabilities = np.ones(1)
-    for radix, loci in Counter(space.radices).items():
-        # Two random letters differ with the chance 1 - 1 / radix, at each locus independently.
-        differing = binom.pmf(np.arange(loci + 1), loci, 1 - 1 / radix)
-        probabilities = np.convolve(probabilities, differing)
+    for radix in space.radices:
+        # Two random letters are the same with the chance 1 / radix, at each locus independently.
+        probabilities = np.convolve(probabilities, [1 / radix, 1 - 1 / radix])
     return pl.DataFrame({"distance": np.arange(space.loci + 1) / space.loci, "probability": probabilities})
 
 
