@@ -6,7 +6,8 @@ import numpy as np
 
 import gpscape as gp
 from baselines.label_array import analyse
-from harness import GPSCAPE, Row, binned_trait, run, timed
+from gpscape._runtime import jobs
+from harness import GPSCAPE, SCRATCH, Row, binned_trait, run, timed
 
 
 def snake(groups: int) -> np.ndarray:
@@ -16,6 +17,31 @@ def snake(groups: int) -> np.ndarray:
         pieces = {0: path, 1: path[-1:], 3: path[::-1], 7: path[:1], 6: path}
         path = np.concatenate([piece | bits << shift for bits, piece in pieces.items()])
     return np.isin(np.arange(8**groups), path).astype(np.uint8).reshape([2] * (3 * groups))
+
+
+def vectorised_function() -> Row:
+    """The function alone gets all genotypes ready made, and its labels are thrown away."""
+    space = gp.Space(["ACGT"] * 11)
+
+    def gc_content(letters: np.ndarray) -> np.ndarray:
+        return ((letters == 1) | (letters == 2)).sum(axis=1)
+
+    def tabulate() -> None:
+        with jobs.running(None) as job:
+            gp.FunctionMap(space, gc_content).tabulate(job)
+
+    batches = np.split(space.letters(np.arange(space.size)).astype(np.int64), 64)
+    alone, _ = timed(lambda: [gc_content(batch) for batch in batches])
+    return Row("Tabulate a vectorised function", "the function alone", timed(tabulate)[0], alone, "s", 0.67)
+
+
+def large_network(labels: np.ndarray) -> Iterator[Row]:
+    taking, atlas = timed(lambda: gp.census(labels), repeats=1)
+    atlas.save(SCRATCH / "large.atlas")
+    loading, _ = timed(lambda: gp.load(SCRATCH / "large.atlas").phenotypes)
+    yield Row("Load an atlas of 100,000 phenotypes", "its census", loading, taking, "s", 2)
+    solving, _ = timed(lambda: gp.MarkovChain(atlas, labels.flat[0]).first_passage, repeats=1)
+    yield Row("First passage among 100,000 phenotypes", "limit", solving, 3, "s", 1)
 
 
 def rows() -> Iterator[Row]:
@@ -34,4 +60,6 @@ def rows() -> Iterator[Row]:
         theirs, found = timed(lambda labels=labels: analyse(labels))
         assert found == (atlas.components.height, atlas.transitions.height)
         yield Row(f"Census of {name}", "numpy and scipy", ours, theirs, "s", 2)
+    yield vectorised_function()
+    yield from large_network(arrays["4^10, 100,000 random phenotypes"])
     yield Row("`gpscape --help`", "limit", timed(lambda: run(*GPSCAPE, "--help"), repeats=5)[0], 0.3, "s", 1)

@@ -30,7 +30,7 @@ def graphfla_peaks(path: Path) -> int:
 
 def rows() -> Iterator[Row]:
     small, large = dna_table(10), dna_table(12)
-    ours, atlas = timed(lambda: gp.census(gp.read_table(small)), repeats=5)
+    ours, atlas = timed(lambda: gp.census(gp.read_table(small)), repeats=9)
     theirs, (components, *_) = timed(lambda: analyse(small))
     assert components == atlas.components.height
     yield Row("Read and census 4^10 rows", "polars, numpy and scipy", ours, theirs, "s", 10)

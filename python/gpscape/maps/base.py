@@ -396,7 +396,8 @@ class Map(ABC):
             # Batches differ in their first letters alone, so the others are spelled once.
             if letters is None:
                 letters = self.space.letters(np.arange(prod(self.space.radices[len(first) :])))
-            letters[:, : len(first)] = first
+            for locus in np.flatnonzero(letters[0, : len(first)] != first).tolist():
+                letters[:, locus] = first[locus]
             yield self.classify(job, letters)
 
     def label_shard(self, job: _core.Job, prefix: tuple[int, ...]) -> tuple[Integers, pl.Series]:
