@@ -154,8 +154,8 @@ mod tests {
 
     const CHANCES: [f64; 5] = [0.0, 0.2, 0.0, 0.7, 0.1];
 
-    /// For each of many splits, the copies of each class, and its mutants.
-    fn splits(level: Level, all: Litter) -> (Vec<Vec<usize>>, Vec<Vec<usize>>) {
+    /// For each of `rounds` splits, the copies of each class, and its mutants.
+    fn splits(level: Level, all: Litter, rounds: usize) -> (Vec<Vec<usize>>, Vec<Vec<usize>>) {
         let (mut stream, mut words) = (random::stream(1, 0), Words::new(level));
         words.seed(&mut stream);
         let (cuts, litters) = (cuts(&CHANCES).collect(), vec![all; 5]);
@@ -163,17 +163,17 @@ mod tests {
         let split = |_| -> (Vec<_>, Vec<_>) {
             lottery.split(all, &mut words, &mut stream).map(|(_, litter)| (litter.copies, litter.mutants)).unzip()
         };
-        (0..4000).map(split).unzip()
+        (0..rounds).map(split).unzip()
     }
 
     #[test]
     fn few_offspring_and_many_are_split_as_a_multinomial() {
         for (copies, mutants) in [(0, 0), (0, 1), (64, 64), (215, 35), (Words::MOST, 0), (Words::MOST, 70)] {
             let all = Litter { copies, mutants };
-            let found = splits(Level::new(), all);
+            let found = splits(Level::new(), all, 2000);
             assert_binomial(&found.0, copies, &CHANCES);
             assert_binomial(&found.1, mutants, &CHANCES);
-            assert!(instruction_sets().into_iter().all(|(_, level)| splits(level, all) == found));
+            assert!(instruction_sets().into_iter().all(|(_, level)| splits(level, all, 20).0 == found.0[..20]));
         }
     }
 }

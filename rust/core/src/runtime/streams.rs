@@ -1,6 +1,6 @@
 //! 64 xoshiro128++ generators side by side: one for the walk in each lane, or all for one supply of words.
 
-use crate::runtime::lanes::{Cell, LANES, Lanes};
+use crate::runtime::lanes::{LANES, Lanes};
 use crate::runtime::random::{self, Stream};
 use fearless_simd::{Level, dispatch};
 use rand::Rng;
@@ -37,13 +37,13 @@ impl Streams {
 
     /// A number below `bound` for each lane, uniform to within `bound` parts in 2^32.
     #[inline(always)]
-    pub fn below<T: Cell>(&mut self, bound: u16) -> Lanes<T> {
-        let (mut draws, bound) = (Lanes::splat(T::NONE), u32::from(bound));
+    pub fn below(&mut self, bound: u16) -> Lanes<u32> {
+        let (mut draws, bound) = (Lanes::splat(0), u32::from(bound));
         for lane in 0..LANES {
             let bits = self.next(lane);
             // The high word of `bits * bound`, in halves, since vectors have no instruction for it.
             let (high, low) = (bits >> 16, bits & 0xffff);
-            draws[lane] = T::of(((high * bound + ((low * bound) >> 16)) >> 16) as usize);
+            draws[lane] = (high * bound + ((low * bound) >> 16)) >> 16;
         }
         draws
     }
@@ -113,7 +113,7 @@ mod tests {
         let mut plain = Xoshiro128PlusPlus::seed_from_u64(99);
         for bound in [1, 40, 3059, u16::MAX].repeat(500) {
             let expected = (u64::from(plain.next_u32()) * u64::from(bound)) >> 32;
-            assert_eq!(u64::from(streams.below::<u16>(bound)[37]), expected);
+            assert_eq!(u64::from(streams.below(bound)[37]), expected);
         }
     }
 }

@@ -8,7 +8,35 @@ use crate::space::Mutation;
 use crate::space::proposal::Proposer;
 use crate::{Letter, Space};
 
-/// Letters are of type `L`, which must hold the number of mutations too.
+/// What a lane holds a letter in. It must hold the number of mutations too.
+pub trait LaneLetter: Cell {
+    /// Each of `values` must fit. A plain loop would store pieces of a vector, which are slow to read back as one.
+    fn narrowed<S: Simd>(simd: S, values: &Lanes<u32>) -> Lanes<Self>;
+}
+
+impl LaneLetter for u16 {
+    #[inline(always)]
+    fn narrowed<S: Simd>(simd: S, values: &Lanes<u32>) -> Lanes<u16> {
+        Lanes::build(
+            simd,
+            #[inline(always)]
+            |lane| values.part(simd, lane).relaxed_narrow(values.part(simd, lane + S::u32s::LEN)),
+        )
+    }
+}
+
+impl LaneLetter for u8 {
+    #[inline(always)]
+    fn narrowed<S: Simd>(simd: S, values: &Lanes<u32>) -> Lanes<u8> {
+        let values = u16::narrowed(simd, values);
+        Lanes::build(
+            simd,
+            #[inline(always)]
+            |lane| values.part(simd, lane).relaxed_narrow(values.part(simd, lane + S::u16s::LEN)),
+        )
+    }
+}
+
 pub struct Columns<L> {
     /// Where each walk stood before its last proposal.
     current: Vec<Lanes<L>>,

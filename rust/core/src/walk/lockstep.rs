@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::columns::{Columns, mutate_by_rules};
+use super::columns::{Columns, LaneLetter, mutate_by_rules};
 use super::goal::{Goal, Judge, Verdict};
 use super::paths::{PathCounts, Trails};
 use super::places::Places;
@@ -335,7 +335,7 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
                     block.genotypes.settle(simd, proposed);
                     mutate_by_rules(space, proposer, &mut block.streams, block.walking, proposed);
                 } else {
-                    let mutations = block.streams.below(self.plan.mutations);
+                    let mutations = R::Letter::narrowed(simd, &block.streams.below(self.plan.mutations));
                     block.genotypes.propose(
                         simd,
                         &others,

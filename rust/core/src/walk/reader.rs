@@ -2,13 +2,14 @@
 
 use fearless_simd::prelude::*;
 
+use super::columns::LaneLetter;
 use crate::runtime::lanes::{Cell, Lanes};
 use crate::{Job, Result};
 
 /// Each thread works with a clone of its own.
 pub trait Reader: Clone + Sync {
     /// What lanes hold. The narrower these are, the more lanes fit in a vector.
-    type Letter: Cell;
+    type Letter: LaneLetter;
     type Cell: Cell;
 
     /// The most blocks in a round.
@@ -50,7 +51,7 @@ impl<'a, L, C: Cell> Batches<'a, L, C> {
     }
 }
 
-impl<L: Cell, C: Cell> Reader for Batches<'_, L, C> {
+impl<L: LaneLetter, C: Cell> Reader for Batches<'_, L, C> {
     type Letter = L;
     type Cell = C;
 
