@@ -67,6 +67,8 @@ def rows() -> Iterator[Row]:
 
     seconds, memory = map(float, with_peak_memory(sys.executable, "-c", EXACT))
     yield Row("Exact waiting times to one target", "the census in C", seconds, census_in_c()[0], "s", 2)
+    seconds, _ = timed(lambda: run(*GPSCAPE, "walk", "lgp", "--target", "x XOR y", "--exact"))
+    yield Row("`walk lgp --exact` to one target, whole command", "the census in C", seconds, census_in_c()[0], "s", 10)
     yield Row("Exact waiting times, peak memory", "limit", memory, 6, "GB", 1)
     seconds, _ = timed(lambda: run(*GPSCAPE, "reproduce", "lgp", "--out", SCRATCH), repeats=1)
     yield Row("`reproduce lgp`", "the census in C", seconds, census_in_c()[0], "s", 1)
