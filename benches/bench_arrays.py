@@ -1,4 +1,4 @@
-"""The census of arrays that are unlike linear GP, and of tiny ones."""
+"""The census of arrays that are odd or tiny, and the start of a command."""
 
 from collections.abc import Iterator
 
@@ -45,13 +45,7 @@ def large_network(labels: np.ndarray) -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    rng = np.random.default_rng(1)
     arrays = {
-        "3^14, smooth": binned_trait(3, 14),
-        "5^10, smooth": binned_trait(5, 10),
-        "20^5, smooth": binned_trait(20, 5),
-        "4^11, 300 random phenotypes": rng.integers(300, size=[4] * 11),
-        "4^10, 100,000 random phenotypes": rng.integers(100_000, size=[4] * 10),
         "2^21, a snake": snake(7),
         "1,000 genotypes": binned_trait(10, 3),
     }

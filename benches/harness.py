@@ -51,10 +51,10 @@ def by_instruction_set(avx512: float, otherwise: float) -> float:
     return avx512 if os.environ.get("GPSCAPE_SIMD", _core.instruction_sets()[0]) == "avx512" else otherwise
 
 
-def binned_trait(letters: int, loci: int) -> np.ndarray:
+def binned_trait(letters: int, loci: int, noise: float = 0.3, seed: int = 1) -> np.ndarray:
     """16 phenotypes: bins of an additive trait with noise."""
-    rng = np.random.default_rng(1)
-    trait = sum(np.ix_(*rng.normal(size=(loci, letters)))) + rng.normal(0, 0.3, [letters] * loci)
+    rng = np.random.default_rng(seed)
+    trait = sum(np.ix_(*rng.normal(size=(loci, letters)))) + rng.normal(0, noise, [letters] * loci)
     return np.searchsorted(np.quantile(trait, np.arange(1, 16) / 16), trait).astype(np.uint8)
 
 

@@ -2,18 +2,24 @@
 //!
 //! Until it is sorted, the table has the rows that `membership::connect` numbered. Row `p` is the flooded component of
 //! phenotype `p`, which is empty if it has none. The small components follow, in the order of their first genotypes.
+//! *Singles*, the genotypes with no neutral neighbour, can be nearly all. They go straight into the sorted table.
 
 use std::cmp::Reverse;
 
 use fearless_simd::dispatch;
 
-use super::membership::{self, Membership};
-use super::{Distributions, Labelled, Transitions, adjacency, robustness};
-use crate::runtime::lanes::{Cell, LANES, Lanes};
+use super::membership::Membership;
+use super::scan::{Scan, Singles};
+use super::{Labelled, adjacency, robustness};
+use crate::runtime::error::ensure;
+use crate::runtime::grouping::{Grouping, Shared, starts_of};
+use crate::runtime::job::ranges;
+use crate::runtime::lanes::{Cell, Lanes};
 use crate::runtime::memory;
 use crate::{Job, Result};
 
 const WHAT: &str = "the table of components";
+const ROWS_IN_A_TASK: usize = 1 << 14;
 
 #[derive(Default)]
 pub struct Components {
@@ -29,36 +35,49 @@ pub struct Components {
     pub robustness: Vec<f64>,
 }
 
-/// The phenotype, the size and the first unflooded member of each component.
-pub fn count_members<T: Cell>(
-    job: &Job,
-    map: Labelled<T>,
-    membership: &Membership,
-    distributions: &Distributions,
-) -> Result<Components> {
-    let count = membership.count();
-    memory::check_fits(WHAT, count, 80)?;
-    // This is right for the flooded components, and the members of the others will overwrite it.
-    let mut phenotype = memory::zeroed(WHAT, count)?;
-    phenotype.iter_mut().zip(0..).for_each(|(phenotype, code)| *phenotype = code);
-    let mut size = memory::zeroed(WHAT, count)?;
-    let mut first = memory::zeroed(WHAT, count)?;
-    first.fill(u64::MAX);
-    // A phenotype's flooded genotypes are all of them, less the unflooded ones.
-    let mut flooded: Vec<_> = distributions.totals(map.phenotypes).iter().map(|&(size, _)| size).collect();
-    for (genotype, &component) in membership.unflooded.members.iter().zip(membership.of_unflooded()) {
-        job.check()?;
-        let component = component as usize;
-        let own = map.labels[genotype].get();
-        phenotype[component] = own as u32;
-        size[component] += 1;
-        first[component] = first[component].min(genotype as u64);
-        flooded[own] -= 1;
+/// Consecutive rows of `Components`, for one thread to fill.
+pub struct Rows<'a> {
+    pub phenotype: &'a mut [u32],
+    pub size: &'a mut [u64],
+    /// It is empty if the table's is.
+    pub first: &'a mut [u64],
+    pub neutral: &'a mut [u64],
+    pub adjacent: &'a mut [u32],
+}
+
+impl Rows<'_> {
+    /// Hands over the first rows.
+    pub fn split_off(&mut self, len: usize) -> Self {
+        Self {
+            phenotype: self.phenotype.split_off_mut(..len).unwrap_or_default(),
+            size: self.size.split_off_mut(..len).unwrap_or_default(),
+            first: self.first.split_off_mut(..len).unwrap_or_default(),
+            neutral: self.neutral.split_off_mut(..len).unwrap_or_default(),
+            adjacent: self.adjacent.split_off_mut(..len).unwrap_or_default(),
+        }
     }
-    for (size, flooded) in size.iter_mut().zip(flooded) {
-        *size += flooded;
+}
+
+impl Components {
+    /// Without `first` and `robustness`.
+    pub(super) fn zeroed(len: usize) -> Result<Self> {
+        // Python's tables take as much again.
+        memory::check_fits(WHAT, len, 64)?;
+        Ok(Self {
+            phenotype: memory::zeroed(WHAT, len)?,
+            size: memory::zeroed(WHAT, len)?,
+            neutral: memory::zeroed(WHAT, len)?,
+            adjacent: memory::zeroed(WHAT, len)?,
+            ..Default::default()
+        })
     }
-    Ok(Components { phenotype, size, first, ..Default::default() })
+
+    pub(super) fn rows_from(&mut self, row: usize) -> Rows<'_> {
+        let Self { phenotype, size, first, neutral, adjacent, .. } = self;
+        let mut rows = Rows { phenotype, size, first, neutral, adjacent };
+        rows.split_off(row);
+        rows
+    }
 }
 
 /// Takes the flooded members into `first` too, for the `wanted` phenotypes.
@@ -67,23 +86,31 @@ pub fn find_firsts<T: Cell>(
     map: Labelled<T>,
     membership: &Membership,
     table: &mut Components,
-    mut wanted: Vec<bool>,
+    wanted: &[bool],
 ) -> Result<()> {
     let mut left = wanted.iter().zip(&table.size).filter(|&(&wanted, &size)| wanted && size > 0).count();
+    if left == 0 {
+        return Ok(());
+    }
+    let mut met = vec![false; map.phenotypes];
+    let singles = membership.singles.as_ref().map(|(singles, _)| &singles.members);
     dispatch!(job.level, simd => {
-        for (start, block) in (0..).step_by(LANES).zip(map.labels.chunks_exact(LANES)) {
-            if left == 0 {
+        for block in 0..map.graph.blocks() {
+            // In the usual order, the first that is met is the lowest.
+            if left == 0 && map.arrangement.is_none() {
                 break;
             }
             job.check()?;
-            let own = Lanes::load(block);
-            let flooded = own.defined(simd) & !membership.unflooded.members.window(start as isize);
+            let start = map.graph.block_start(block);
+            let own = Lanes::load(&map.labels[start..]);
+            let set_aside = singles.map_or(0, |set| set.window(start as isize));
+            let flooded = own.defined(simd) & !membership.patches.unflooded.window(start as isize) & !set_aside;
             for lane in own.distinct(simd, flooded) {
                 let phenotype = own[lane].get();
                 if wanted[phenotype] {
-                    wanted[phenotype] = false;
-                    table.first[phenotype] = table.first[phenotype].min((start + lane) as u64);
-                    left -= 1;
+                    left -= usize::from(!std::mem::replace(&mut met[phenotype], true));
+                    let genotype = map.arrangement.map_or(start + lane, |order| order.original(start + lane));
+                    table.first[phenotype] = table.first[phenotype].min(genotype as u64);
                 }
             }
         }
@@ -91,85 +118,86 @@ pub fn find_firsts<T: Cell>(
     })
 }
 
-/// The components by phenotype, then largest first, then by first genotype.
+/// The components by phenotype, then largest first, then by first genotype. It numbers `membership` likewise.
 pub fn components<T: Cell>(
     job: &Job,
     map: Labelled<T>,
-    coreness: &[T],
-    adjacent: Option<&[T]>,
-    transitions: &Transitions,
-    distributions: &Distributions,
-) -> Result<(Components, Membership)> {
-    let mut membership = membership::connect(job, map, |genotype| coreness[genotype].get())?;
-    let mut found = count_members(job, map, &membership, distributions)?;
+    membership: &mut Membership,
+    scan: &mut Scan<T>,
+) -> Result<Components> {
+    ensure!(
+        membership.count + scan.singles.phenotype.len() < u32::MAX as usize,
+        "a map can have at most 2^32 components"
+    );
+    let (mut found, _) = adjacency::measure(job, map, membership, scan)?;
     // Only a tie in size needs the first genotype of a flooded part.
     let mut tied = vec![false; map.phenotypes];
     for (&phenotype, &size) in found.phenotype.iter().zip(&found.size).skip(map.phenotypes) {
         tied[phenotype as usize] |= size == found.size[phenotype as usize];
     }
-    find_firsts(job, map, &membership, &mut found, tied)?;
-    adjacency::measure(job, map, &membership, adjacent, transitions, &mut found)?;
+    find_firsts(job, map, membership, &mut found, &tied)?;
 
-    let (mut table, places) = sorted(job, found, map.phenotypes)?;
-    for component in &mut membership.components {
-        *component = places[*component as usize];
-    }
+    let Sorted { mut table, places, places_of_singles } = sorted(job, &found, &scan.singles, map.phenotypes)?;
+    job.for_each("components", membership.components.chunks_mut(ROWS_IN_A_TASK), |components| {
+        components.iter_mut().for_each(|component| *component = places[*component as usize]);
+        Ok(())
+    })?;
+    membership.singles = membership.singles.take().map(|(singles, _)| (singles, places_of_singles));
     if map.graph.space.degree_varies() {
-        table.robustness = robustness::of_components(job, map, &membership, distributions, &table)?;
+        table.robustness = robustness::of_components(job, map, membership, &scan.distributions, &table)?;
     }
-    Ok((table, membership))
+    Ok(table)
 }
 
-/// A component with what orders it within its phenotype.
-struct Ranked {
-    phenotype: u32,
-    size: u64,
-    first: u64,
-    row: usize,
+struct Sorted {
+    table: Components,
+    /// Where each row of the unsorted table went.
+    places: Vec<u32>,
+    places_of_singles: Vec<u32>,
 }
 
-/// The components that have members, in order, and where each row of `found` went.
-fn sorted(job: &Job, found: Components, phenotypes: usize) -> Result<(Components, Vec<u32>)> {
-    let occupied = || (0..found.size.len()).filter(|&row| found.size[row] > 0);
-    // A counting sort by phenotype: this is where the next component of each goes.
-    let mut next_place = vec![0; phenotypes + 1];
-    for row in occupied() {
-        next_place[found.phenotype[row] as usize + 1] += 1;
-    }
-    for phenotype in 1..=phenotypes {
-        next_place[phenotype] += next_place[phenotype - 1];
-    }
-    let count = next_place[phenotypes];
+/// Leaves out the empty rows of `found`. Singles come last in their phenotype, and are in order already.
+fn sorted<T: Cell>(job: &Job, found: &Components, singles: &Singles<T>, phenotypes: usize) -> Result<Sorted> {
+    let phenotype_of = |row: usize| if found.size[row] > 0 { found.phenotype[row] as usize } else { phenotypes };
+    let larger = Grouping::count(job, found.size.len(), phenotypes, phenotype_of)?.into_groups(job)?;
+    let grouped_singles =
+        Grouping::count(job, singles.phenotype.len(), phenotypes, |rank| singles.phenotype[rank].get())?;
+    let count_larger = |phenotype| larger.of(phenotype).len() as u32;
+    let starts = starts_of((0..phenotypes).map(|phenotype| count_larger(phenotype) + grouped_singles.sizes[phenotype]));
+    let len = starts[phenotypes] as usize;
 
-    // Single genotypes are the bulk where there are many components. They come last in their phenotype and are in order
-    // already, unless its flooded component is a single genotype too.
-    let needs_no_sorting = |&row: &usize| {
-        let is_small = row >= phenotypes;
-        is_small && found.size[row] == 1 && found.size[found.phenotype[row] as usize] != 1
-    };
-    let rank = |row| Ranked { phenotype: found.phenotype[row], size: found.size[row], first: found.first[row], row };
-    let others = occupied().filter(|row| !needs_no_sorting(row)).map(rank).collect();
-    let others =
-        job.sort(others, phenotypes, |each| each.phenotype as usize, |each| (Reverse(each.size), each.first))?;
+    let mut table = Components::zeroed(len)?;
+    let places = Shared::zeroed(found.size.len())?;
+    let mut later = table.rows_from(0);
+    let in_a_task = (phenotypes * ROWS_IN_A_TASK / len.max(1)).max(1);
+    let tasks = ranges(phenotypes, in_a_task).map(|task| {
+        let rows = later.split_off((starts[task.end] - starts[task.start]) as usize);
+        (task, rows)
+    });
+    job.for_each("components", tasks, |(task, mut later)| {
+        for phenotype in task {
+            let rows = later.split_off((starts[phenotype + 1] - starts[phenotype]) as usize);
+            rows.phenotype.fill(phenotype as u32);
+            rows.size.fill(1);
+            let rank = |&row: &u32| (Reverse(found.size[row as usize]), found.first[row as usize], row as usize);
+            let mut ranked = Vec::from_iter(larger.of(phenotype).iter().map(rank));
+            // A stable sort, since it gains from the order that the rows have.
+            ranked.sort();
+            for (place, (Reverse(size), _, row)) in ranked.into_iter().enumerate() {
+                (rows.size[place], rows.neutral[place], rows.adjacent[place]) =
+                    (size, found.neutral[row], found.adjacent[row]);
+                places.set(row, starts[phenotype] + place as u32);
+            }
+        }
+        Ok(())
+    })?;
 
-    let mut places = memory::zeroed(WHAT, found.size.len())?;
-    let mut table = Components {
-        phenotype: memory::zeroed(WHAT, count)?,
-        size: memory::zeroed(WHAT, count)?,
-        neutral: memory::zeroed(WHAT, count)?,
-        adjacent: memory::zeroed(WHAT, count)?,
-        ..Default::default()
-    };
-    for row in others.iter().map(|each| each.row).chain(occupied().filter(needs_no_sorting)) {
-        job.check()?;
-        let phenotype = found.phenotype[row];
-        let place = next_place[phenotype as usize];
-        next_place[phenotype as usize] += 1;
-        places[row] = place as u32;
-        table.phenotype[place] = phenotype;
-        table.size[place] = found.size[row];
-        table.neutral[place] = found.neutral[row];
-        table.adjacent[place] = found.adjacent[row];
-    }
-    Ok((table, places))
+    let (adjacent, places_of_singles) = (Shared::from_vec(table.adjacent), Shared::zeroed(singles.phenotype.len())?);
+    let after_the_larger = Vec::from_iter((0..phenotypes).map(|phenotype| starts[phenotype] + count_larger(phenotype)));
+    grouped_singles.deal(job, &after_the_larger, |rank, place| {
+        adjacent.set(place as usize, singles.adjacent[rank].get() as u32);
+        places_of_singles.set(rank, place);
+    })?;
+    table.adjacent = adjacent.into_vec();
+    Ok(Sorted { table, places: places.into_vec(), places_of_singles: places_of_singles.into_vec() })
 }

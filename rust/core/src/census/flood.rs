@@ -5,22 +5,24 @@
 //! Invariant: the flooded genotypes of a phenotype are connected. The converse does not hold. The flood stops when a
 //! sweep no longer pays, so an *unflooded* genotype may still be joined to the flooded ones.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch};
 
 use super::Labelled;
-use crate::graph::Cursor;
-use crate::maps::table::SPAN;
+use crate::graph::{Cursor, LOOKAHEAD};
 use crate::runtime::bitset::Bitset;
 use crate::runtime::job::ranges;
-use crate::runtime::lanes::{Cell, LANES, Lanes};
+use crate::runtime::lanes::Cell;
 use crate::runtime::memory;
 use crate::runtime::random::GOLDEN_RATIO;
 use crate::{Job, Result};
 
 /// Loads overlap only if no branch waits between them.
 const LOADS_AT_ONCE: usize = 8;
+const LONGEST_DESCENT: usize = 2000;
 
 /// The genotype of one draw of a sample. Multiples of the golden ratio spread evenly over the letters of every locus.
 pub fn evenly_spread(draw: u64, size: usize) -> usize {
@@ -29,7 +31,7 @@ pub fn evenly_spread(draw: u64, size: usize) -> usize {
 }
 
 /// For each phenotype the deepest genotype in a sample, which most likely lies in its largest component.
-fn seeds<T: Cell>(map: Labelled<T>, depth: impl Fn(usize) -> usize) -> impl Iterator<Item = usize> {
+fn seeds<T: Cell>(map: Labelled<T>, depth: impl Fn(usize) -> usize) -> Vec<usize> {
     let size = map.graph.size();
     let enough_for_all_phenotypes = (64 * map.phenotypes).max(1 << 16);
     let draws = size.div_ceil(256).min(enough_for_all_phenotypes);
@@ -41,7 +43,22 @@ fn seeds<T: Cell>(map: Labelled<T>, depth: impl Fn(usize) -> usize) -> impl Iter
             *best = std::cmp::max(*best, (depth(genotype), Some(genotype)));
         }
     }
-    deepest.into_iter().filter(|&(depth, _)| depth > 0).filter_map(|(_, genotype)| genotype)
+    deepest.into_iter().filter(|&(depth, _)| depth > 0).filter_map(|(_, genotype)| genotype).collect()
+}
+
+/// Floods a way from a seed to the lowest genotypes within reach, so that the first sweep meets the flood early.
+fn descend<T: Cell>(map: Labelled<T>, unflooded: &Bitset, seed: usize, steps: usize) {
+    unflooded.remove(seed, 1);
+    let mut flooded = BinaryHeap::from([Reverse(seed)]);
+    for _ in 0..steps {
+        let Some(Reverse(lowest)) = flooded.pop() else { return };
+        map.graph.for_each_neighbour(lowest, |neighbour| {
+            if map.labels[neighbour] == map.labels[seed] && unflooded.contains(neighbour) {
+                unflooded.remove(neighbour, 1);
+                flooded.push(Reverse(neighbour));
+            }
+        });
+    }
 }
 
 /// Of the lanes `left`, those that are still unflooded once the flood has run into the cursor's block and through it.
@@ -106,7 +123,7 @@ fn sweep<T: Cell, S: Simd>(
 ) -> Sweep {
     let mut cursor = Cursor::new(map.graph);
     if backwards {
-        cursor.lookahead = -cursor.lookahead;
+        cursor.look_ahead(-LOOKAHEAD);
     }
     let mut neutral = vec![0; map.graph.max_degree()];
     let mut done = Sweep::default();
@@ -152,33 +169,26 @@ fn spread<T: Cell>(job: &Job, map: Labelled<T>, unflooded: &Bitset) -> Result<us
     Ok(total)
 }
 
-/// One bit for each genotype that has a phenotype.
-fn defined_genotypes<T: Cell>(job: &Job, labels: &[T]) -> Result<Vec<u64>> {
-    let mut defined = vec![0; labels.len() / LANES];
-    job.for_each("components", defined.chunks_mut(SPAN / LANES).zip(labels.chunks(SPAN)), |(words, labels)| {
-        dispatch!(job.level, simd => for (word, block) in words.iter_mut().zip(labels.chunks_exact(LANES)) {
-            *word = Lanes::load(block).defined(simd);
-        });
+/// Those of `genotypes` that the flood did not reach, and whether there is a flood.
+///
+/// It starts where `depth` is greatest, if that is above zero.
+pub fn flood<T: Cell>(
+    job: &Job,
+    map: Labelled<T>,
+    genotypes: &dyn Fn() -> Result<Bitset>,
+    depth: &dyn Fn(usize) -> usize,
+) -> Result<(Bitset, bool)> {
+    memory::check_fits("the components", map.phenotypes, 32)?;
+    let unflooded = genotypes()?;
+    let count = unflooded.count(job)?;
+    let seeds = seeds(map, depth);
+    // All descents together look at no more neighbours than a sweep has blocks.
+    let steps = (map.graph.blocks() / (seeds.len() * map.graph.max_degree()).max(1)).min(LONGEST_DESCENT);
+    job.for_each("components", seeds.chunks(1 + LONGEST_DESCENT / (steps + 1)), |seeds| {
+        seeds.iter().for_each(|&seed| descend(map, &unflooded, seed, steps));
         Ok(())
     })?;
-    Ok(defined)
-}
-
-/// The defined genotypes that the flood did not reach. It starts where `depth` is greatest, if that is above zero.
-pub fn unflooded_genotypes<T: Cell>(job: &Job, map: Labelled<T>, depth: impl Fn(usize) -> usize) -> Result<Bitset> {
-    // Two bits for each genotype, and the deepest genotype of each phenotype.
-    memory::check_fits("the components", map.labels.len() / 4 + 24 * map.phenotypes, 1)?;
-    let defined = defined_genotypes(job, map.labels)?;
-    let unflooded = Bitset::from_words(defined.iter().copied());
-    for seed in seeds(map, depth) {
-        unflooded.remove(seed, 1);
-    }
-    let flooded = spread(job, map, &unflooded)?;
-
-    // Measuring unflooded genotypes costs more beside a flood, so a small one is not worth keeping.
-    let genotypes: usize = defined.iter().map(|word| word.count_ones() as usize).sum();
-    if flooded < genotypes / 8 {
-        return Ok(Bitset::from_words(defined.into_iter()));
-    }
-    Ok(unflooded)
+    // Measuring the other genotypes costs more beside a flood, so a small one is not worth keeping.
+    let is_large = spread(job, map, &unflooded)? >= count.div_ceil(8).max(1);
+    Ok((if is_large { unflooded } else { genotypes()? }, is_large))
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, dispatch};
 
+use super::arrangement::Arrangement;
 use super::neighbourhood::Neighbourhood;
 use super::{Details, Labelled};
 use crate::graph::Cursor;
@@ -51,16 +52,21 @@ impl Details {
     pub fn genotypes(&self, job: &Job, table: &Table, phenotype: u32) -> Result<Genotypes> {
         table.check_phenotype(phenotype)?;
         let phenotype = phenotype as usize;
+        let graph = self.arrangement.as_ref().map_or(&table.graph, |arrangement| &arrangement.graph);
+        let arranged = self.arrangement.as_ref().map(Arrangement::arranged);
         let parts = job.map("genotypes", table.graph.batches(), |blocks| {
             let mut part = with_cells!(&table.cells, labels => {
                 dispatch!(job.level, simd => measure_blocks(simd, Labelled::new(table, labels), phenotype, blocks))
             });
             let members = part.index.iter().map(|&genotype| genotype as usize);
-            part.coreness = with_cells!(&self.coreness, cores => members.clone().map(|member| cores[member].get() as u32).collect());
+            let places =
+                Vec::from_iter(members.clone().map(|member| arranged.as_ref().map_or(member, |place| place(member))));
+            part.coreness =
+                with_cells!(&self.coreness, cores => places.iter().map(|&place| cores[place].get() as u32).collect());
             if table.graph.space.degree_varies() {
-                part.neighbours = members.clone().map(|member| table.graph.degree(member) as u32).collect();
+                part.neighbours = members.map(|member| table.graph.degree(member) as u32).collect();
             }
-            part.component = members.map(|member| self.membership.component(member, phenotype)).collect();
+            part.component = places.iter().map(|&place| self.membership.component(graph, place, phenotype)).collect();
             Ok(part)
         })?;
         memory::check_fits("these genotypes", parts.iter().map(|part| part.index.len()).sum(), 48)?;

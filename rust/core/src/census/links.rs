@@ -53,11 +53,11 @@ fn non_neutral_mutations<T: Cell>(map: Labelled<T>, membership: &Membership, gen
         if own == T::NONE {
             continue;
         }
-        let source = membership.component(genotype, own.get());
+        let source = membership.component(map.graph, genotype, own.get());
         map.graph.for_each_neighbour(genotype, |neighbour| {
             let other = map.labels[neighbour];
             if other != T::NONE && other != own {
-                pairs.push(Entry::pair(source, membership.component(neighbour, other.get())));
+                pairs.push(Entry::pair(source, membership.component(map.graph, neighbour, other.get())));
             }
         });
     }
@@ -68,13 +68,13 @@ impl Details {
     /// The ordered pairs of components that a mutation joins.
     pub fn component_links(&self, job: &Job, table: &Table) -> Result<Links> {
         let tally = || Tally::new(u64::MAX, table.size());
-        let tallies =
-            job.fold("components", ranges(table.size(), GENOTYPES_IN_A_TASK), tally, |tally, genotypes| {
-                let pairs = with_cells!(&table.cells, labels => {
-                    non_neutral_mutations(Labelled::new(table, labels), &self.membership, genotypes)
-                });
-                tally.add(pairs.into_iter())
-            })?;
+        let tallies = with_cells!(&table.cells, labels => {
+            Labelled::new(table, labels).in_order(job, self.arrangement.as_ref(), |map| {
+                job.fold("components", ranges(map.graph.size(), GENOTYPES_IN_A_TASK), tally, |tally, genotypes| {
+                    tally.add(non_neutral_mutations(map, &self.membership, genotypes).into_iter())
+                })
+            })
+        })?;
         Ok(Tally::merge_to_copy(job, tallies, 8)?.map(Entry::unpair).collect())
     }
 }

@@ -21,6 +21,8 @@ pub struct Counts<T> {
 
 /// For each of `lanes` in a vector, one adjacent phenotype and the mutations that lead to it.
 pub struct Adjacent<T: Cell, S: Simd> {
+    /// Where the vector starts in its block.
+    pub lane: usize,
     pub lanes: Mask<T, S>,
     pub own: Vector<T, S>,
     pub neutral: Vector<T, S>,
@@ -140,7 +142,7 @@ impl<'a, T: Cell> Neighbourhood<'a, T> {
                     let (next, mutations) = next_phenotype(simd, others, lane, other, any_shown);
                     if any_shown {
                         let (own, neutral) = (own.part(simd, lane), neutral.part(simd, lane));
-                        visit(Adjacent { lanes: shown, own, neutral, other, mutations });
+                        visit(Adjacent { lane, lanes: shown, own, neutral, other, mutations });
                     }
                     other = next;
                 }

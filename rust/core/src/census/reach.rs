@@ -5,9 +5,9 @@
 use super::Labelled;
 use super::membership::{Membership, connect};
 use crate::graph::Field;
-use crate::maps::table::{SPAN, code_of, with_cells};
+use crate::maps::table::{SPAN, with_cells};
 use crate::runtime::lanes::Cell;
-use crate::{Job, Result, Table, UNDEFINED};
+use crate::{Job, Result, Table};
 
 /// The one phenotype that all defined genotypes get, so that their neutral components are the pieces.
 const DEFINED: usize = 0;
@@ -19,22 +19,18 @@ fn find_pieces<T: Cell>(job: &Job, table: &Table, labels: &[T]) -> Result<Member
     }
     let map = Labelled { phenotypes: DEFINED + 1, ..Labelled::new(table, &merged) };
     // Any genotype will do to start the flood.
-    connect(job, map, |_| 1)
+    connect(job, map, &|| map.defined(job), &|_| 1)
 }
 
 pub fn count_pieces(job: &Job, table: &Table) -> Result<usize> {
-    with_cells!(&table.cells, labels => {
-        let pieces = find_pieces(job, table, labels)?;
-        let defined = labels.iter().filter(|&&label| code_of(label) != UNDEFINED).count();
-        // The flooded part has a number even if it is empty.
-        let flood_is_empty = pieces.unflooded.len == defined;
-        Ok(pieces.count() - usize::from(flood_is_empty))
-    })
+    let pieces = with_cells!(&table.cells, labels => find_pieces(job, table, labels))?;
+    // The flooded part has a number even if it is empty.
+    Ok(pieces.count - usize::from(!pieces.has_flood))
 }
 
 /// Plain substitutions join a whole space, so only undefined genotypes or rules can cut it.
 fn may_be_cut<T: Cell>(job: &Job, table: &Table, labels: &[T]) -> Result<bool> {
-    if table.graph.is_listed() || table.graph.space.rules().is_some() {
+    if table.graph.plain_loci().is_none() {
         return Ok(true);
     }
     let has_undefined = job.map("paths", labels[..table.size()].chunks(SPAN), |span| Ok(span.contains(&T::NONE)))?;
@@ -50,24 +46,28 @@ struct Reach {
 impl Reach {
     fn new<T: Cell>(job: &Job, table: &Table, labels: &[T], target: u32) -> Result<Self> {
         let pieces = find_pieces(job, table, labels)?;
-        let mut holds_target = vec![false; pieces.count()];
+        let mut holds_target = vec![false; pieces.count];
         for (genotype, label) in labels.iter().enumerate() {
             if label.get() == target as usize {
-                holds_target[pieces.component(genotype, DEFINED) as usize] = true;
+                holds_target[pieces.component(&table.graph, genotype, DEFINED) as usize] = true;
             }
         }
         Ok(Self { pieces, holds_target })
     }
 
-    fn leads_to_target(&self, genotype: usize) -> bool {
-        self.holds_target[self.pieces.component(genotype, DEFINED) as usize]
+    fn leads_to_target(&self, table: &Table, genotype: usize) -> bool {
+        self.holds_target[self.pieces.component(&table.graph, genotype, DEFINED) as usize]
     }
 }
 
 /// A test of whether no path of defined genotypes leads from a defined genotype to `target`.
-pub(crate) fn stranded(job: &Job, table: &Table, target: u32) -> Result<impl Fn(usize) -> bool + Sync + use<>> {
+pub(crate) fn stranded<'a>(
+    job: &Job,
+    table: &'a Table,
+    target: u32,
+) -> Result<impl Fn(usize) -> bool + Sync + use<'a>> {
     let reach = with_cells!(&table.cells, labels => {
         if may_be_cut(job, table, labels)? { Some(Reach::new(job, table, labels, target)?) } else { None }
     });
-    Ok(move |genotype| reach.as_ref().is_some_and(|reach| !reach.leads_to_target(genotype)))
+    Ok(move |genotype| reach.as_ref().is_some_and(|reach| !reach.leads_to_target(table, genotype)))
 }

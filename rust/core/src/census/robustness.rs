@@ -23,8 +23,9 @@ pub fn of_components<T: Cell>(
     distributions: &Distributions,
     components: &Components,
 ) -> Result<Vec<f64>> {
-    memory::check_fits("the robustness of components", membership.unflooded.len + components.size.len(), 24)?;
-    let unflooded: Vec<_> = membership.unflooded.members.iter().collect();
+    let count = membership.patches.unflooded.count(job)?;
+    memory::check_fits("the robustness of components", count + components.size.len(), 24)?;
+    let unflooded: Vec<_> = membership.patches.unflooded.iter().collect();
     let share_of = |&genotype: &usize| {
         let mut neutral = 0;
         map.for_each_neighbour(genotype, |label| neutral += usize::from(label == map.labels[genotype]));
@@ -41,7 +42,7 @@ pub fn of_components<T: Cell>(
     let mut sums = vec![0_u128; components.size.len()];
     for (&genotype, &share) in unflooded.iter().zip(shares.iter().flatten()) {
         let phenotype = map.labels[genotype].get();
-        sums[membership.component(genotype, phenotype) as usize] += u128::from(share);
+        sums[membership.component(map.graph, genotype, phenotype) as usize] += u128::from(share);
         flooded[phenotype] -= u128::from(share);
     }
     for (phenotype, &rest) in flooded.iter().enumerate().filter(|&(_, &rest)| rest > 0) {

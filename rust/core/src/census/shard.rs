@@ -10,10 +10,11 @@ use std::ops::Range;
 use fearless_simd::{Simd, dispatch};
 
 use super::membership::{self, Membership};
+use super::patches::Patches;
 use super::{Components, Distributions, Labelled, Links, Transitions, adjacency, components, scan};
-use crate::graph::Field;
+use crate::graph::{Field, Graph};
 use crate::maps::table::{SPAN, with_cells};
-use crate::runtime::bitset::{Bitset, RankedSet};
+use crate::runtime::bitset::Bitset;
 use crate::runtime::error::ensure;
 use crate::runtime::job::ranges;
 use crate::runtime::lanes::{Cell, LANES, Lanes, ones};
@@ -30,7 +31,7 @@ pub struct Partition<Numbers> {
 }
 
 impl Partition<&[u32]> {
-    fn membership(&self, table: &Table) -> Result<Membership> {
+    fn membership(&self, job: &Job, table: &Table) -> Result<Membership> {
         ensure!(
             self.component.len() == table.phenotypes + self.unflooded.len()
                 && self.unflooded.is_sorted_by(|one, other| one < other)
@@ -43,8 +44,24 @@ impl Partition<&[u32]> {
             let genotype = genotype as usize;
             words[genotype / LANES] |= 1 << (genotype % LANES);
         }
-        let unflooded = RankedSet::new(Bitset::from_words(words.into_iter()));
-        Ok(Membership { unflooded, phenotypes: table.phenotypes, components: self.component.to_vec() })
+        let unflooded = Bitset::from_words(words.into_iter());
+        let patches = with_cells!(&table.cells, labels => Patches::new(job, Labelled::new(table, labels), unflooded))?;
+        let (of_flooded, of_unflooded) = self.component.split_at(table.phenotypes);
+        // Both the patches and the list ascend, so the search goes on from where it was.
+        let mut rank = 0;
+        let of_patches = (0..patches.len()).map(|patch| {
+            let first = patches.first_genotype(&table.graph, patch);
+            rank += self.unflooded[rank..].iter().take_while(|&&genotype| (genotype as usize) < first).count();
+            of_unflooded[rank]
+        });
+        Ok(Membership {
+            components: of_flooded.iter().copied().chain(of_patches).collect(),
+            patches,
+            phenotypes: table.phenotypes,
+            has_flood: true,
+            count: self.component.iter().max().map_or(0, |&last| last as usize + 1),
+            singles: None,
+        })
     }
 }
 
@@ -58,12 +75,14 @@ pub fn connect(job: &Job, table: &Table) -> Result<Partition<Vec<u32>>> {
             table.graph.for_each_neighbour(genotype, |other| neutral += usize::from(labels[other] == labels[genotype]));
             neutral
         };
-        membership::connect(job, Labelled::new(table, labels), neutral_degree)?
+        let map = Labelled::new(table, labels);
+        membership::connect(job, map, &|| map.defined(job), &neutral_degree)?
     });
-    Ok(Partition {
-        unflooded: found.unflooded.members.iter().map(|genotype| genotype as u32).collect(),
-        component: found.components,
-    })
+    let unflooded = Vec::from_iter(found.patches.unflooded.iter().map(|genotype| genotype as u32));
+    // An unflooded genotype's component does not depend on the phenotype that is given.
+    let of_unflooded = unflooded.iter().map(|&genotype| found.component(&table.graph, genotype as usize, 0));
+    let component = found.components[..table.phenotypes].iter().copied().chain(of_unflooded).collect();
+    Ok(Partition { unflooded, component })
 }
 
 pub struct Shard {
@@ -79,18 +98,19 @@ pub struct Shard {
 pub fn measure(job: &Job, table: &Table, layers: &[&Table], partition: Option<Partition<&[u32]>>) -> Result<Shard> {
     ensure!(table.graph.space.rules().is_none(), "shards know plain substitutions alone");
     ensure!(layers.len() == table.graph.max_degree() - table.graph.space.mutations(), "a layer is missing");
-    let membership = partition.map(|partition| partition.membership(table)).transpose()?;
+    let mut membership = partition.map(|partition| partition.membership(job, table)).transpose()?;
     with_cells!(&table.cells, labels => {
         let layers = layers.iter().map(|layer| labels_of_layer(table, labels, layer)).collect::<Result<Vec<_>>>()?;
         let map = Labelled { layers: &layers, ..Labelled::new(table, labels) };
-        let (transitions, distributions) = scan::scan(job, map, None, None)?;
+        let mut scan = scan::scan(job, map, Default::default())?;
         let (mut components, mut adjacent) = Default::default();
-        if let Some(membership) = &membership {
-            components = components::count_members(job, map, membership, &distributions)?;
-            components::find_firsts(job, map, membership, &mut components, vec![true; map.phenotypes])?;
-            adjacent = adjacency::measure(job, map, membership, None, &transitions, &mut components)?;
+        if let Some(membership) = &mut membership {
+            let defined: u64 = scan.distributions.genotypes.iter().sum();
+            membership.has_flood = defined > membership.patches.unflooded.count(job)? as u64;
+            (components, adjacent) = adjacency::measure(job, map, membership, &mut scan)?;
+            components::find_firsts(job, map, membership, &mut components, &vec![true; map.phenotypes])?;
         }
-        Ok(Shard { transitions, distributions, components, adjacent })
+        Ok(Shard { transitions: scan.transitions, distributions: scan.distributions, components, adjacent })
     })
 }
 
@@ -105,6 +125,7 @@ fn labels_of_layer<'a, T: Cell>(table: &Table, _: &Field<T>, layer: &'a Table) -
 #[inline(always)]
 fn tally_links<T: Cell, S: Simd>(
     simd: S,
+    graph: &Graph,
     [own_labels, their_labels]: [&[T]; 2],
     [own, theirs]: &[Membership; 2],
     span: Range<usize>,
@@ -115,7 +136,7 @@ fn tally_links<T: Cell, S: Simd>(
     for start in span.step_by(LANES) {
         let labels = Lanes::load(&own_labels[start..]);
         let neutral = labels.equal(simd, &Lanes::load(&their_labels[start..])) & labels.defined(simd);
-        let unflooded = own.unflooded.members.window(start as isize) | theirs.unflooded.members.window(start as isize);
+        let unflooded = own.patches.unflooded.window(start as isize) | theirs.patches.unflooded.window(start as isize);
         let mut to_link = neutral & unflooded;
         // Where both sides are flooded, one link for each phenotype says it all.
         for lane in labels.distinct(simd, neutral & !unflooded) {
@@ -125,7 +146,10 @@ fn tally_links<T: Cell, S: Simd>(
         }
         for lane in ones(to_link) {
             let (genotype, phenotype) = (start + lane, labels[lane].get());
-            pairs.push(Entry::pair(own.component(genotype, phenotype), theirs.component(genotype, phenotype)));
+            pairs.push(Entry::pair(
+                own.component(graph, genotype, phenotype),
+                theirs.component(graph, genotype, phenotype),
+            ));
         }
     }
     tally.add(pairs.into_iter())
@@ -134,12 +158,12 @@ fn tally_links<T: Cell, S: Simd>(
 /// The components of a shard and of one of its layers that a neutral mutation joins.
 pub fn links(job: &Job, tables: [&Table; 2], own: Partition<&[u32]>, theirs: Partition<&[u32]>) -> Result<Links> {
     let [table, layer] = tables;
-    let memberships = [own.membership(table)?, theirs.membership(layer)?];
+    let memberships = [own.membership(job, table)?, theirs.membership(job, layer)?];
     let tally = || Tally::new(u64::MAX, table.size());
     let tallies = with_cells!(&table.cells, labels => {
         let labels = [&labels[..], &labels_of_layer(table, labels, layer)?[..]];
         job.fold("components", ranges(labels[0].len(), SPAN), tally, |tally, span| {
-            dispatch!(job.level, simd => tally_links(simd, labels, &memberships, span, tally))
+            dispatch!(job.level, simd => tally_links(simd, &table.graph, labels, &memberships, span, tally))
         })?
     });
     Ok(Tally::merge_to_copy(job, tallies, 8)?.map(Entry::unpair).collect())

@@ -131,6 +131,7 @@ fn for_each_map(check: impl Fn(&Job, &Table, &Twin)) {
         Twin::new(&[2; 11], 0.5, 0.2),
         Twin::new(&[2, 3, 3, 3, 3, 3, 3], 1.0, 0.85),
         Twin::new(&[2, 70, 3], 0.5, 0.5),
+        Twin::new(&[2, 2, 250], 0.4, 0.1),
     ];
     for (name, _) in instruction_sets() {
         let job = Job::new(Some(2), Some(name)).unwrap();
@@ -148,7 +149,9 @@ fn peeling_ends_at_the_coreness() {
         for threads in [1, 3] {
             let job = Job::new(Some(threads), None).unwrap();
             let table = &twin.shards(&job, 0)[0];
-            let found = peel::peeled(&job, narrow(table), &groups::sizes(narrow(table))).unwrap().unwrap();
+            let lines = cores::peel::Lines::new(table.graph.plain_loci().unwrap(), table.size());
+            let members = narrow(table).by_phenotype(&job).unwrap().into_groups(&job).unwrap();
+            let found = cores::peel::peeled(&job, narrow(table), &lines, &members).unwrap().unwrap();
             assert_eq!(Vec::from_iter(found[..table.size()].iter().map(|core| core.get())), twin.coreness());
         }
     }
@@ -157,8 +160,8 @@ fn peeling_ends_at_the_coreness() {
 #[test]
 fn transitions_by_rows_equal_those_of_the_scan() {
     for_each_map(|job, table, _| {
-        let (scanned, _) = scan::scan(job, narrow(table), None, None).unwrap();
-        let by_rows = rows::transitions(job, narrow(table)).unwrap();
+        let scanned = scan::scan(job, narrow(table), Known::default()).unwrap().transitions;
+        let by_rows = scan::rows::transitions(job, narrow(table)).unwrap();
         assert_eq!(by_rows.row_starts, scanned.row_starts);
         assert_eq!((by_rows.targets, by_rows.mutations), (scanned.targets, scanned.mutations));
     });
@@ -167,7 +170,7 @@ fn transitions_by_rows_equal_those_of_the_scan() {
 #[test]
 fn refinement_ends_at_the_coreness() {
     for_each_map(|job, table, twin| {
-        let found = cores::coreness(job, narrow(table)).unwrap();
+        let Cells::Narrow(found) = cores::refined(job, narrow(table), Cells::Narrow).unwrap() else { unreachable!() };
         assert_eq!(Vec::from_iter(found[..table.size()].iter().map(|core| core.get())), twin.coreness());
     });
 }
@@ -175,7 +178,7 @@ fn refinement_ends_at_the_coreness() {
 #[test]
 fn the_flood_stays_in_one_component_of_each_phenotype() {
     for_each_map(|job, table, twin| {
-        let unflooded = flood::unflooded_genotypes(job, narrow(table), |_| 1).unwrap();
+        let unflooded = flood::flood(job, narrow(table), &|| narrow(table).defined(job), &|_| 1).unwrap().0;
         let mut flooded = twin.connected(Twin::neutral);
         flooded.retain(|members| members.iter().any(|&genotype| !unflooded.contains(genotype)));
         let of_phenotypes = counted(flooded.iter().map(|members| twin.codes[members[0]]));
@@ -188,14 +191,49 @@ fn the_flood_stays_in_one_component_of_each_phenotype() {
 fn the_flood_takes_most_of_a_smooth_map() {
     let job = Job::new(Some(1), None).unwrap();
     let table = &Twin::new(&[4; 7], 0.0, 0.0).shards(&job, 0)[0];
-    let unflooded = flood::unflooded_genotypes(&job, narrow(table), |_| 1).unwrap();
+    let unflooded = flood::flood(&job, narrow(table), &|| narrow(table).defined(&job), &|_| 1).unwrap().0;
     assert!(unflooded.iter().count() < table.size() / 10);
 }
 
 #[test]
-fn components_are_found_measured_ordered_and_linked() {
+fn an_arrangement_moves_each_label_to_the_place_of_its_genotype() {
     for_each_map(|job, table, twin| {
-        let (Summary { components: found, .. }, details) = census(job, table).unwrap();
+        let arrangement = rotated(table);
+        let (labels, arranged) = (arrangement.labels(job, narrow(table)).unwrap(), arrangement.arranged());
+        for genotype in 0..table.size() {
+            assert_eq!(labels[arranged(genotype)], twin.codes[genotype] as u8);
+            assert_eq!(arrangement.original(arranged(genotype)), genotype);
+        }
+    });
+}
+
+#[test]
+fn loci_are_arranged_only_where_earlier_ones_are_more_neutral() {
+    let job = Job::new(Some(1), None).unwrap();
+    let is_arranged = |label: fn(u32) -> u32| {
+        let twin = Twin { radices: vec![4; 9], codes: (0..1 << 18).map(label).collect() };
+        Arrangement::choose(narrow(&twin.shards(&job, 0)[0])).unwrap().is_some()
+    };
+    assert!(is_arranged(|genotype| genotype % 4));
+    assert!(!is_arranged(|genotype| genotype >> 16));
+}
+
+#[test]
+fn components_are_found_measured_ordered_and_linked() {
+    check_components(|_| None);
+    check_components(|table| Some(rotated(table)));
+}
+
+/// The first two loci become the last.
+fn rotated(table: &Table) -> Arrangement {
+    let loci = table.graph.plain_loci().unwrap();
+    Arrangement::new(loci, (0..loci.len()).map(|place| (place + loci.len() - 2) % loci.len()).collect()).unwrap()
+}
+
+fn check_components(arrangement: fn(&Table) -> Option<Arrangement>) {
+    for_each_map(|job, table, twin| {
+        let (summary, details) = census_in_order(job, narrow(table), arrangement(table), Cells::Narrow).unwrap();
+        let found = summary.components;
         let expected = twin.connected(Twin::neutral);
         assert_eq!(found.size.len(), expected.len());
         let mut component_of = vec![0; table.size()];
@@ -207,8 +245,14 @@ fn components_are_found_measured_ordered_and_linked() {
             assert_eq!((found.neutral[row], found.adjacent[row]), (neutral as u64, adjacent.len() as u32));
             for &member in members {
                 component_of[member] = row as u32;
-                assert_eq!(details.membership.component(member, phenotype as usize), row as u32);
             }
+        }
+        let coreness = twin.coreness();
+        for phenotype in 0..PHENOTYPES as u32 {
+            let listed = details.genotypes(job, table, phenotype).unwrap();
+            let members = twin.defined().filter(|&genotype| twin.codes[genotype] == phenotype);
+            assert_eq!(listed.component, Vec::from_iter(members.clone().map(|member| component_of[member])));
+            assert_eq!(listed.coreness, Vec::from_iter(members.map(|member| coreness[member] as u32)));
         }
         let mut touching = BTreeSet::new();
         for genotype in twin.defined() {
@@ -223,7 +267,7 @@ fn components_are_found_measured_ordered_and_linked() {
 #[test]
 fn neighbourhoods_are_counted() {
     for_each_map(|job, table, twin| {
-        let (_, found) = scan::scan(job, narrow(table), None, None).unwrap();
+        let found = scan::scan(job, narrow(table), Known::default()).unwrap().distributions;
         let measures = |one| (twin.codes[one], twin.neutral(one).len() as u32, twin.adjacent(one).len() as u32);
         let row = |row| ((found.phenotype[row], found.neutral[row], found.adjacent[row]), found.genotypes[row] as u32);
         assert_eq!(BTreeMap::from_iter((0..found.genotypes.len()).map(row)), counted(twin.defined().map(measures)));

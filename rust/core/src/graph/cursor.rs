@@ -1,21 +1,12 @@
 //! One block of genotypes and the blocks of their neighbours.
 
-use fearless_simd::prelude::*;
-
+use super::mutation::{Jump, Kind, Mutation, Place};
 use super::{Graph, Locus, Turn, View, block_offset};
 use crate::Letter;
-use crate::runtime::bitset::Bitset;
-use crate::runtime::lanes::{Cell, LANES, Lanes, Vector, ones};
+use crate::runtime::lanes::{LANES, Lanes};
 
 /// Neighbours lie in more streams than the hardware follows, so they are fetched this many genotypes early.
 pub const LOOKAHEAD: isize = 2 * LANES as isize;
-
-#[derive(Clone, Copy, Default)]
-struct Jump {
-    genotypes: isize,
-    blocks: isize,
-    opens_clique: bool,
-}
 
 /// What a cursor remembers of a locus before the row.
 #[derive(Clone, Copy)]
@@ -29,16 +20,9 @@ struct Aim {
 }
 
 pub struct Cursor<'a> {
-    graph: &'a Graph,
-    block: usize,
-    /// The first genotype of the block. Loads trust it, so only `seek` sets it.
-    start: usize,
+    place: Place<'a>,
     /// The lanes that no earlier block has covered.
     pub fresh: u64,
-    row_start: usize,
-    row_block: usize,
-    /// How far on the block lies that the caller will want soon.
-    pub lookahead: isize,
     turns: &'a [Turn],
     columns: &'a [[u32; LANES]],
     /// Filled from the end, first locus first, so that the jumps of the loci that change most can vary in number.
@@ -46,23 +30,6 @@ pub struct Cursor<'a> {
     first_jump: usize,
     /// Last locus first.
     aims: Vec<Aim>,
-}
-
-#[derive(Clone, Copy)]
-enum Kind<'a> {
-    Jump(Jump),
-    /// With the lanes that it is forbidden in. Where that is a constant zero, the test for them compiles away.
-    Turn(&'a Turn, u64),
-    Column(&'a [u32; LANES]),
-}
-
-/// One point mutation of each genotype in a block.
-#[derive(Clone, Copy)]
-pub struct Mutation<'a> {
-    cursor: &'a Cursor<'a>,
-    kind: Kind<'a>,
-    /// Numbers the mutations of a block from zero.
-    pub slot: usize,
 }
 
 impl<'a> Cursor<'a> {
@@ -73,13 +40,8 @@ impl<'a> Cursor<'a> {
             rows_apart: (locus.stride / graph.row_len) as isize,
         };
         Self {
-            graph,
-            block: 0,
-            start: 0,
+            place: Place { graph, block: 0, start: 0, row_start: 0, row_block: 0, lookahead: LOOKAHEAD },
             fresh: 0,
-            row_start: 0,
-            row_block: 0,
-            lookahead: LOOKAHEAD,
             turns: &[],
             columns: &[],
             jump_room: vec![Jump::default(); graph.most_jumps],
@@ -90,31 +52,29 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn seek(&mut self, block: usize) {
-        let graph = self.graph;
-        let (row, in_row) = (block / graph.row_blocks, block % graph.row_blocks);
+        let graph = self.place.graph;
+        let (row, in_row) = graph.row_of(block);
         assert!(row * graph.row_len < graph.size);
-        let offset = block_offset(graph.row_len, in_row);
-        self.block = block;
-        self.row_start = row * graph.row_len;
-        self.row_block = block - in_row;
-        self.start = self.row_start + offset;
+        let (row_start, offset) = (row * graph.row_len, block_offset(graph.row_len, in_row));
+        self.place = Place { block, start: row_start + offset, row_start, row_block: block - in_row, ..self.place };
         self.fresh = u64::MAX << (in_row * LANES - offset);
         self.turns = &graph.turns[in_row];
         self.columns = graph.listed.as_ref().map_or(&[], |listed| &listed.columns[block]);
-        self.aim_from(row);
+        let row_without_gaps = || graph.letters_of(row_start).expect("a cursor never stands in a gap") / graph.row_len;
+        self.aim_from(if graph.has_gaps() { row_without_gaps() } else { row });
     }
 
     /// Renews the jumps of the loci whose letters, or those of an earlier locus, differ from the last row's.
     #[inline(always)]
     fn aim_from(&mut self, row: usize) {
-        let (graph, mut prefix, mut changed) = (self.graph, row, 0);
+        let (graph, mut prefix, mut changed) = (self.place.graph, row, 0);
         let loci = &graph.loci[graph.row_loci..];
         for (locus, aim) in loci.iter().zip(&mut self.aims) {
             if aim.prefix == prefix {
                 break;
             }
             aim.prefix = prefix;
-            prefix /= locus.radix;
+            (prefix, _) = locus.split(prefix);
             changed += 1;
         }
         let mut end = self.aims.get(changed).map_or(self.jump_room.len(), |unchanged| unchanged.first_jump);
@@ -150,10 +110,16 @@ impl<'a> Cursor<'a> {
         self.first_jump = end;
     }
 
+    /// From now on, loads also fetch the neighbours of the block that lies so many genotypes on.
+    #[inline(always)]
+    pub fn look_ahead(&mut self, genotypes: isize) {
+        self.place.lookahead = genotypes;
+    }
+
     /// The first genotype of the block.
     #[inline(always)]
     pub fn start(&self) -> usize {
-        self.start
+        self.place.start
     }
 
     #[inline(always)]
@@ -164,8 +130,8 @@ impl<'a> Cursor<'a> {
     /// The neighbours that each lane's genotype has in its space.
     #[inline(always)]
     pub fn degrees(&self) -> [u32; LANES] {
-        if let Some(listed) = &self.graph.listed {
-            return std::array::from_fn(|lane| listed.degrees.get(self.start + lane).copied().unwrap_or(0));
+        if let Some(listed) = &self.place.graph.listed {
+            return std::array::from_fn(|lane| listed.degrees.get(self.place.start + lane).copied().unwrap_or(0));
         }
         let mut degrees = [self.slots() as u32; LANES];
         for turn in self.turns {
@@ -179,7 +145,7 @@ impl<'a> Cursor<'a> {
     pub fn loads(&self) -> impl Iterator<Item = isize> {
         let of_turns = self.turns.iter().flat_map(|turn| [turn.ahead, turn.behind]);
         let offsets = self.jumps().iter().map(|jump| jump.genotypes).chain(of_turns).chain([0]);
-        offsets.map(|offset| self.start as isize + offset)
+        offsets.map(|offset| self.place.start as isize + offset)
     }
 
     /// The number of mutations of this block.
@@ -194,25 +160,29 @@ impl<'a> Cursor<'a> {
         self.jumps().len()
     }
 
+    /// The slots from this one on never leave the block.
+    #[inline(always)]
+    pub fn leaving_slots(&self) -> usize {
+        if self.place.graph.row_blocks == 1 { self.slots() - self.turns.len() } else { self.slots() }
+    }
+
     #[inline(always)]
     pub fn load<T: Copy>(&self, field: View<T>) -> Lanes<T> {
-        self.load_at(field, 0)
+        self.place.load(field, 0)
+    }
+
+    /// Fetches the blocks in other rows that this one will read.
+    #[inline(always)]
+    pub fn prefetch<T: Copy>(&self, field: View<T>) {
+        field.prefetch(self.place.start as isize);
+        self.jumps().iter().for_each(|jump| field.prefetch(self.place.start as isize + jump.genotypes));
     }
 
     /// This block of another shard.
     #[inline(always)]
     pub fn load_layer<T: Copy>(&self, layer: View<T>) -> Lanes<T> {
-        layer.prefetch(self.start as isize + self.lookahead);
+        layer.prefetch(self.place.start as isize + self.place.lookahead);
         self.load(layer)
-    }
-
-    /// `offset` is zero or comes from a jump or turn of this block.
-    #[inline(always)]
-    fn load_at<T: Copy>(&self, field: View<T>, offset: isize) -> Lanes<T> {
-        assert!(std::ptr::eq(field.graph, self.graph));
-        // SAFETY: the field was made for this graph. A jump leads to one of its blocks, and a turn
-        // reaches less than a row away, which the margins cover.
-        unsafe { field.load(self.start as isize + offset) }
     }
 
     #[inline(always)]
@@ -222,35 +192,42 @@ impl<'a> Cursor<'a> {
             None if !self.columns.is_empty() => Kind::Column(&self.columns[slot]),
             None => {
                 let turn = &self.turns[slot - self.jumps().len()];
-                Kind::Turn(turn, turn.forbidden)
+                Kind::Turn { turn, forbidden: turn.forbidden, stays_in_block: self.place.graph.row_blocks == 1 }
             }
         };
-        Mutation { cursor: self, kind, slot }
+        Mutation { place: self.place, kind, slot }
     }
 
     /// The mutations that always leave the block.
     #[inline(always)]
     pub fn for_each_far(&self, mut visit: impl FnMut(Mutation)) {
+        let place = self.place;
         for (slot, &jump) in self.jumps().iter().enumerate() {
-            visit(Mutation { cursor: self, kind: Kind::Jump(jump), slot });
+            visit(Mutation { place, kind: Kind::Jump(jump), slot });
         }
     }
 
     /// The mutations that may stay in the block.
     #[inline(always)]
     pub fn for_each_near(&self, mut visit: impl FnMut(Mutation)) {
-        let turns = (self.jumps().len()..).zip(self.turns);
-        if self.graph.has_forbidden_turns {
+        let (place, turns) = (self.place, (self.jumps().len()..).zip(self.turns));
+        let stays_in_block = place.graph.row_blocks == 1;
+        // Each loop is compiled for its own constants.
+        if place.graph.has_forbidden_turns {
             for (slot, turn) in turns {
-                visit(Mutation { cursor: self, kind: Kind::Turn(turn, turn.forbidden), slot });
+                visit(Mutation { place, kind: Kind::Turn { turn, forbidden: turn.forbidden, stays_in_block }, slot });
+            }
+        } else if stays_in_block {
+            for (slot, turn) in turns {
+                visit(Mutation { place, kind: Kind::Turn { turn, forbidden: 0, stays_in_block: true }, slot });
             }
         } else {
             for (slot, turn) in turns {
-                visit(Mutation { cursor: self, kind: Kind::Turn(turn, 0), slot });
+                visit(Mutation { place, kind: Kind::Turn { turn, forbidden: 0, stays_in_block: false }, slot });
             }
         }
         for (slot, column) in self.columns.iter().enumerate() {
-            visit(Mutation { cursor: self, kind: Kind::Column(column), slot });
+            visit(Mutation { place, kind: Kind::Column(column), slot });
         }
     }
 
@@ -265,109 +242,5 @@ impl<'a> Cursor<'a> {
             #[inline(always)]
             |mutation| visit(mutation),
         );
-    }
-}
-
-impl Mutation<'_> {
-    /// Whether this mutation starts a run whose outcomes are all each other's neighbours.
-    ///
-    /// The mutations of an unrestricted locus are one such run, in cyclic order of the letters. Any other is its own.
-    #[inline(always)]
-    pub fn opens_clique(self) -> bool {
-        match self.kind {
-            Kind::Jump(jump) => jump.opens_clique,
-            Kind::Turn(turn, _) => turn.opens_clique,
-            Kind::Column(_) => true,
-        }
-    }
-
-    /// The lanes for which the rules forbid this mutation.
-    #[inline(always)]
-    pub fn forbidden(self) -> u64 {
-        if let Kind::Turn(_, forbidden) = self.kind { forbidden } else { 0 }
-    }
-
-    /// Each lane's neighbour's value, or `NONE` where the mutation is forbidden.
-    #[inline(always)]
-    pub fn load<T: Cell, S: Simd>(self, simd: S, field: View<T>) -> Lanes<T> {
-        let values = self.load_all(simd, field);
-        match self.forbidden() {
-            0 => values,
-            lanes => Lanes::select(simd, lanes, &Lanes::splat(T::NONE), &values),
-        }
-    }
-
-    #[inline(always)]
-    fn load_all<T: Cell, S: Simd>(self, simd: S, field: View<T>) -> Lanes<T> {
-        let cursor = self.cursor;
-        match self.kind {
-            Kind::Jump(jump) => {
-                field.prefetch(cursor.start as isize + jump.genotypes + cursor.lookahead);
-                cursor.load_at(field, jump.genotypes)
-            }
-            Kind::Column(column) => Lanes(column.map(|neighbour| field.get(neighbour as usize))),
-            Kind::Turn(turn, _) if Vector::<T, S>::LEN == LANES && cursor.graph.row_blocks == 1 => {
-                let order = <Vector<T, S> as SimdBase<S>>::ByteVector::from_slice(simd, &turn.lanes);
-                Lanes::build(
-                    simd,
-                    #[inline(always)]
-                    |lane| cursor.load(field).part(simd, lane).swizzle_dyn(order),
-                )
-            }
-            Kind::Turn(turn, _) => {
-                Lanes::select(simd, turn.wraps, &cursor.load_at(field, turn.behind), &cursor.load_at(field, turn.ahead))
-            }
-        }
-    }
-
-    /// The lanes whose neighbour is in `set`. Like `into_lanes`, it means nothing in a forbidden lane.
-    #[inline(always)]
-    pub fn into_set(self, set: &Bitset) -> u64 {
-        let start = self.cursor.start as isize;
-        match self.kind {
-            Kind::Column(column) => (0..LANES).map(|lane| u64::from(set.contains(column[lane] as usize)) << lane).sum(),
-            Kind::Jump(jump) => set.window(start + jump.genotypes),
-            Kind::Turn(turn, _) => {
-                set.window(start + turn.behind) & turn.wraps | set.window(start + turn.ahead) & !turn.wraps
-            }
-        }
-    }
-
-    /// The lanes whose neighbour is one of `lanes` in this same block.
-    #[inline(always)]
-    pub fn into_lanes(self, lanes: u64) -> u64 {
-        let Kind::Turn(turn, _) = self.kind else { return 0 };
-        lanes.unbounded_shl(-turn.behind as u32) & turn.wraps | lanes.unbounded_shr(turn.ahead as u32) & !turn.wraps
-    }
-
-    #[inline(always)]
-    pub fn neighbour(self, lane: usize) -> usize {
-        let offset = match self.kind {
-            Kind::Column(column) => return column[lane] as usize,
-            Kind::Jump(jump) => jump.genotypes,
-            Kind::Turn(turn, _) if turn.wraps >> lane & 1 == 1 => turn.behind,
-            Kind::Turn(turn, _) => turn.ahead,
-        };
-        (self.cursor.start + lane).wrapping_add_signed(offset)
-    }
-
-    /// Visits blocks that together hold the neighbours of `lanes`, of which there is at least one.
-    #[inline(always)]
-    pub fn for_each_block(self, lanes: u64, mut visit: impl FnMut(usize)) {
-        let cursor = self.cursor;
-        match self.kind {
-            Kind::Jump(jump) => visit(cursor.block.wrapping_add_signed(jump.blocks)),
-            Kind::Column(column) => ones(lanes).for_each(|lane| visit(column[lane] as usize / LANES)),
-            Kind::Turn(_, _) if cursor.graph.row_blocks == 1 => visit(cursor.block),
-            Kind::Turn(turn, _) => {
-                for side in [lanes & turn.wraps, lanes & !turn.wraps] {
-                    if side != 0 {
-                        for lane in [side.trailing_zeros(), side.ilog2()] {
-                            visit(cursor.row_block + (self.neighbour(lane as usize) - cursor.row_start) / LANES);
-                        }
-                    }
-                }
-            }
-        }
     }
 }

@@ -83,20 +83,28 @@ impl<T: Copy> View<'_, T> {
         unsafe { self.first.add(index).read() }
     }
 
+    /// Fetches a block into the nearest cache.
     #[inline(always)]
     pub(super) fn prefetch(self, start: isize) {
         for line in 0..size_of::<T>() {
-            self.prefetch_one((start as usize).wrapping_add(line * LANES / size_of::<T>()));
+            self.fetch::<true>((start as usize).wrapping_add(line * LANES / size_of::<T>()));
         }
     }
 
+    /// Fetches a value into the second cache, which can wait for more of them at once.
     #[inline(always)]
     pub fn prefetch_one(self, index: usize) {
+        self.fetch::<false>(index);
+    }
+
+    #[inline(always)]
+    fn fetch<const NEAREST: bool>(self, index: usize) {
         let _address = self.first.wrapping_add(index).cast::<i8>();
         // SAFETY: a prefetch never faults, and every x86-64 has the instruction.
         #[cfg(target_arch = "x86_64")]
         unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address)
+            use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+            if NEAREST { _mm_prefetch::<_MM_HINT_T0>(_address) } else { _mm_prefetch::<_MM_HINT_T1>(_address) }
         }
     }
 }

@@ -12,13 +12,15 @@
 
 mod cursor;
 mod field;
+mod gaps;
 mod listed;
 mod listed_edges;
+mod mutation;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use cursor::Cursor;
+pub(crate) use cursor::{Cursor, LOOKAHEAD};
 pub(crate) use field::{Field, View, Writer};
 
 use crate::runtime::error::ensure;
@@ -26,11 +28,13 @@ use crate::runtime::lanes::{LANES, Lanes};
 use crate::runtime::memory;
 use crate::space::Substitutions;
 use crate::{Job, Letter, Result, Space};
+use gaps::Gap;
 use listed::Listed;
 
-const MIN_TILE: usize = 1 << 15;
-/// Enough to keep threads busy. More would spoil the cache, since neighbouring tiles never run together.
-const TILES_PER_THREAD: usize = 32;
+/// A smaller tile would take less time than handing it to a thread.
+const FEWEST_MUTATIONS_OF_A_TILE: usize = 1 << 18;
+/// In each group: enough to keep threads busy. More would spoil the cache, since neighbouring tiles never run together.
+const TILES_PER_THREAD: usize = 4;
 
 struct Turn {
     ahead: isize,
@@ -44,14 +48,24 @@ struct Turn {
     opens_clique: bool,
 }
 
-struct Locus {
-    radix: usize,
-    stride: usize,
+#[derive(Clone)]
+pub(crate) struct Locus {
+    pub radix: usize,
+    pub stride: usize,
+    /// 2^64 over the radix, rounded up.
+    reciprocal: u64,
     /// Without a restriction, each letter can become each other one.
     restriction: Option<Arc<Substitutions>>,
 }
 
 impl Locus {
+    /// Parts the letters up to this locus, as one number, into those before it and its own. It is exact below 2^48.
+    #[inline(always)]
+    pub fn split(&self, letters: usize) -> (usize, usize) {
+        let before = ((letters as u128 * u128::from(self.reciprocal)) >> u64::BITS) as usize;
+        (before, letters - before * self.radix)
+    }
+
     fn most_targets(&self) -> usize {
         self.restriction.as_ref().map_or(self.radix - 1, |allowed| allowed.most_targets())
     }
@@ -59,7 +73,10 @@ impl Locus {
 
 pub struct Graph {
     pub(crate) space: Space,
+    /// The genotypes, and the places in gaps.
     size: usize,
+    /// First locus first.
+    gaps: Vec<Gap>,
     /// The loci that can mutate, last locus first.
     loci: Vec<Locus>,
     row_loci: usize,
@@ -82,7 +99,7 @@ fn block_offset(row_len: usize, block: usize) -> usize {
 /// The turns of the block that starts `offset` genotypes into its row.
 fn turns_from(offset: usize, loci: &[Locus]) -> Vec<Turn> {
     let mut turns = Vec::new();
-    for Locus { radix, stride, restriction } in loci {
+    for Locus { radix, stride, restriction, .. } in loci {
         let letters: [usize; LANES] = std::array::from_fn(|lane| (offset + lane) / stride % radix);
         let lanes_where =
             |test: &dyn Fn(usize) -> bool| (0..LANES).map(|lane| u64::from(test(letters[lane])) << lane).sum();
@@ -112,7 +129,13 @@ impl Graph {
         let mut loci = Vec::new();
         let mut stride = 1;
         for (locus, &radix) in space.radices().iter().enumerate().rev().filter(|&(_, &radix)| radix > 1) {
-            loci.push(Locus { radix, stride, restriction: space.restriction(locus).cloned().map(Arc::new) });
+            let reciprocal = u64::MAX / radix as u64 + 1;
+            loci.push(Locus {
+                radix,
+                stride,
+                reciprocal,
+                restriction: space.restriction(locus).cloned().map(Arc::new),
+            });
             stride *= radix;
         }
         let fills_blocks = |len: usize| len >= LANES && 8 * len >= 7 * len.next_multiple_of(LANES);
@@ -129,6 +152,7 @@ impl Graph {
         Ok(Self {
             space,
             size,
+            gaps: Vec::new(),
             loci,
             row_loci,
             row_len,
@@ -159,6 +183,7 @@ impl Graph {
         Ok(Self {
             space,
             size: codes.len(),
+            gaps: Vec::new(),
             loci,
             row_loci: 0,
             row_len: LANES,
@@ -173,6 +198,15 @@ impl Graph {
 
     pub fn is_listed(&self) -> bool {
         self.listed.is_some()
+    }
+
+    /// The loci that can mutate, last first, if the graph has every genotype and every substitution, and no gaps.
+    pub(crate) fn plain_loci(&self) -> Option<&[Locus]> {
+        (!self.is_listed() && self.space.rules().is_none() && !self.has_gaps()).then_some(&self.loci)
+    }
+
+    pub(crate) fn loci(&self) -> &[Locus] {
+        &self.loci
     }
 
     /// Whether a genotype is there once for each of several phenotypes. Only neutral mutations are then symmetric.
@@ -222,6 +256,15 @@ impl Graph {
         self.row_len.next_multiple_of(LANES)
     }
 
+    /// How many of the last loci make a row.
+    pub(crate) fn row_loci(&self) -> usize {
+        self.row_loci
+    }
+
+    pub(crate) fn row_len(&self) -> usize {
+        self.row_len
+    }
+
     pub(crate) fn blocks(&self) -> usize {
         self.size.div_ceil(self.row_len) * self.row_blocks
     }
@@ -229,7 +272,23 @@ impl Graph {
     /// The first genotype of a block.
     #[inline(always)]
     pub(crate) fn block_start(&self, block: usize) -> usize {
-        block / self.row_blocks * self.row_len + block_offset(self.row_len, block % self.row_blocks)
+        let (row, in_row) = self.row_of(block);
+        row * self.row_len + block_offset(self.row_len, in_row)
+    }
+
+    /// The block in which a genotype is fresh.
+    #[inline(always)]
+    pub(crate) fn block_of(&self, genotype: usize) -> usize {
+        if self.row_blocks == 1 {
+            return genotype / LANES;
+        }
+        genotype / self.row_len * self.row_blocks + genotype % self.row_len / LANES
+    }
+
+    /// The row of a block, and its place there.
+    #[inline(always)]
+    fn row_of(&self, block: usize) -> (usize, usize) {
+        if self.row_blocks == 1 { (block, 0) } else { (block / self.row_blocks, block % self.row_blocks) }
     }
 
     /// Runs of whole rows, each a millisecond of work.
@@ -245,23 +304,28 @@ impl Graph {
     /// Threads write to the tiles of one group without locks, so memory safety rests on this.
     pub(crate) fn independent_tiles(&self, threads: usize) -> Vec<Vec<Range<usize>>> {
         // Listed genotypes have no loci to be cut along, and so make one tile.
-        let mut tile_len = self.size.max(1);
+        let mut tile_len = self.size;
+        // The first genotype of each tile, and the sum of its letters at the loci that cut.
+        let mut tiles = vec![(0, 0)];
+        let mut colours = 1;
         for locus in self.loci[self.row_loci..].iter().rev() {
-            if locus.stride >= MIN_TILE && self.size / tile_len < TILES_PER_THREAD * threads {
-                tile_len = locus.stride;
+            let are_enough = tiles.len() >= 2 * colours * TILES_PER_THREAD * threads;
+            if are_enough || locus.stride * self.max_degree < FEWEST_MUTATIONS_OF_A_TILE {
+                break;
             }
+            let cut = |(start, sum)| (0..locus.radix).map(move |letter| (start + letter * locus.stride, sum + letter));
+            tiles = tiles.into_iter().flat_map(cut).collect();
+            tile_len = locus.stride;
+            colours = colours.max(locus.radix);
         }
-        let cutting_loci: Vec<_> = self.loci.iter().filter(|locus| locus.stride >= tile_len).collect();
-        let colours = cutting_loci.iter().map(|locus| locus.radix).max().unwrap_or(1);
-        let tile_blocks = tile_len.div_ceil(self.row_len) * self.row_blocks;
+        let blocks_of = |genotypes: usize| genotypes.div_ceil(self.row_len) * self.row_blocks;
         let mut groups = vec![Vec::new(); 2 * colours];
-        for tile in 0..self.size / tile_len {
+        for (tile, (start, sum)) in tiles.into_iter().enumerate() {
             // A substitution changes the sum of the letters by less than the largest alphabet, so it changes the colour.
-            let letters = cutting_loci.iter().map(|locus| tile * tile_len / locus.stride % locus.radix);
-            let colour = letters.sum::<usize>() % colours;
+            let colour = sum % colours;
             // A turn also loads, and throws away, lanes of the tiles next in memory.
             let parity = tile % 2;
-            groups[2 * colour + parity].push(tile * tile_blocks..(tile + 1) * tile_blocks);
+            groups[2 * colour + parity].push(blocks_of(start)..blocks_of(start + tile_len));
         }
         groups.retain(|tiles| !tiles.is_empty());
         groups
@@ -296,10 +360,11 @@ impl Graph {
             let neighbours = listed.columns[genotype / LANES].iter().map(|column| column[genotype % LANES] as usize);
             return neighbours.take_while(|&neighbour| neighbour < self.size).for_each(visit);
         }
-        let mut rest = genotype;
-        for &Locus { radix, stride, ref restriction } in &self.loci {
-            let own = rest % radix;
-            rest /= radix;
+        let Some(mut rest) = self.letters_of(genotype) else { return };
+        for locus in &self.loci {
+            let &Locus { radix, stride, ref restriction, .. } = locus;
+            let own;
+            (rest, own) = locus.split(rest);
             let with_first_letter = genotype - own * stride;
             if let Some(allowed) = restriction {
                 for &letter in allowed.targets(own as Letter) {

@@ -10,7 +10,8 @@ fn graphs() -> Vec<Graph> {
 #[test]
 fn no_load_of_a_tile_touches_another_tile_of_its_group() {
     let mut shared_groups = 0;
-    for graph in graphs() {
+    let with_gaps = Graph::new(Space::new(vec![4; 10]).unwrap()).unwrap().with_gaps();
+    for graph in graphs().into_iter().chain([with_gaps]) {
         let groups = graph.independent_tiles(4);
         shared_groups += groups.iter().filter(|tiles| tiles.len() > 1).count();
         assert_eq!(groups.iter().flatten().map(Range::len).sum::<usize>(), graph.blocks());
@@ -21,7 +22,7 @@ fn no_load_of_a_tile_touches_another_tile_of_its_group() {
                 tile.clone().for_each(|block| writer[graph.block_start(block)..][..LANES].fill(Some(number)));
             }
             for (number, tile) in tiles.into_iter().enumerate() {
-                for block in tile {
+                for block in tile.filter(|&block| graph.letters_of(graph.block_start(block)).is_some()) {
                     cursor.seek(block);
                     for start in cursor.loads() {
                         for genotype in [start, start + LANES as isize - 1] {
@@ -69,5 +70,29 @@ fn a_cursor_finds_the_neighbours_that_the_space_defines() {
             assert_eq!((&by_cursor, &one_by_one), (&expected, &expected));
             assert_eq!(cursor.degrees()[lane] as usize, expected.len());
         }
+    }
+}
+
+#[test]
+fn gaps_move_genotypes_apart_and_keep_their_order_and_neighbours() {
+    let plain = || Graph::new(Space::new(vec![2, 3, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4]).unwrap()).unwrap();
+    let (plain, spread) = (plain(), plain().with_gaps());
+    let places = Vec::from_iter((0..spread.size()).filter(|&place| spread.letters_of(place).is_some()));
+    assert!(places.iter().map(|&place| spread.letters_of(place).unwrap()).eq(0..plain.size()));
+    let gaps = Vec::from_iter(spread.gaps().into_iter().flatten());
+    assert!(gaps.len() > 1000 && gaps.iter().all(|&place| spread.letters_of(place).is_none()));
+    assert_eq!(gaps.len() + places.len(), spread.size());
+
+    let mut cursor = Cursor::new(&spread);
+    for genotype in (0..plain.size()).step_by(9973) {
+        let (mut expected, mut one_by_one, mut by_cursor) = (Vec::new(), Vec::new(), Vec::new());
+        plain.for_each_neighbour(genotype, |neighbour| expected.push(places[neighbour]));
+        spread.for_each_neighbour(places[genotype], |neighbour| one_by_one.push(neighbour));
+        cursor.seek(spread.block_of(places[genotype]));
+        cursor.for_each(|mutation| by_cursor.push(mutation.neighbour(genotype % LANES)));
+        assert_eq!(one_by_one, expected);
+        by_cursor.sort_unstable();
+        expected.sort_unstable();
+        assert_eq!(by_cursor, expected);
     }
 }

@@ -44,7 +44,10 @@ pub(crate) fn code_of<T: Cell>(cell: T) -> u32 {
 #[inline(always)]
 pub(crate) fn recode<Old: Cell, New: Cell>(code: Old, new_codes: &[u32]) -> New {
     // Narrowing `UNDEFINED` leaves the largest value of the narrower type, which means the same.
-    New::of(new_codes.get(code.get()).copied().unwrap_or(UNDEFINED) as usize)
+    // Defined and undefined genotypes may alternate at random, so there is no branch between them.
+    let Some(last) = new_codes.len().checked_sub(1) else { return New::NONE };
+    let entry = new_codes[code.get().min(last)];
+    New::of(std::hint::select_unpredictable(code.get() <= last, entry, UNDEFINED) as usize)
 }
 
 /// As `recode` where the codes below `defined` stay as they are. With nothing to look up, it runs on vectors.
@@ -110,7 +113,7 @@ impl Table {
         let (size, phenotypes) = (self.size(), self.phenotypes);
         ensure!(start + codes.len() <= size, "over {size} phenotypes were given for {size} genotypes");
         ensure!(
-            new_codes.iter().all(|&code| (code as usize) < phenotypes),
+            new_codes.iter().all(|&code| (code as usize) < phenotypes || code == UNDEFINED),
             "a phenotype code is not below {phenotypes}"
         );
         let keeps_codes = new_codes.iter().zip(0..).all(|(&new, old)| new == old);

@@ -2,7 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use fearless_simd::dispatch;
+
 use crate::runtime::lanes::ones;
+use crate::runtime::memory;
+use crate::{Job, Result};
+
+const WHAT: &str = "a bit for each genotype";
+const WORDS_IN_A_TASK: usize = 1 << 14;
 
 pub struct Bitset {
     words: Vec<AtomicU64>,
@@ -11,6 +18,27 @@ pub struct Bitset {
 impl Bitset {
     pub fn from_words(words: impl Iterator<Item = u64>) -> Self {
         Self { words: words.map(AtomicU64::new).collect() }
+    }
+
+    /// `fill` gets runs of zeroed words, each with the index of its first.
+    pub fn build(job: &Job, len: usize, fill: impl Fn(usize, &mut [u64]) + Sync) -> Result<Self> {
+        let mut words = memory::zeroed(WHAT, len)?;
+        job.for_each("components", words.chunks_mut(WORDS_IN_A_TASK).enumerate(), |(task, words)| {
+            fill(task * WORDS_IN_A_TASK, words);
+            Ok(())
+        })?;
+        Ok(Self::from_words(words.into_iter()))
+    }
+
+    /// The members in each task's words.
+    fn counts(&self, job: &Job) -> Result<Vec<usize>> {
+        job.map("components", self.words.chunks(WORDS_IN_A_TASK), |words| {
+            Ok(dispatch!(job.level, _simd => words.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum()))
+        })
+    }
+
+    pub fn count(&self, job: &Job) -> Result<usize> {
+        Ok(self.counts(job)?.iter().sum())
     }
 
     #[inline(always)]
@@ -63,14 +91,30 @@ pub struct RankedSet {
 }
 
 impl RankedSet {
-    pub fn new(members: Bitset) -> Self {
-        let mut len = 0;
-        let mut before = Vec::with_capacity(members.words.len());
-        for word in &members.words {
-            before.push(len);
-            len += word.load(Relaxed).count_ones() as usize;
-        }
-        Self { members, before, len }
+    pub fn new(job: &Job, members: Bitset) -> Result<Self> {
+        let counts = members.counts(job)?;
+        let len = counts.iter().sum();
+        // An empty set, which is common, needs no ranks.
+        let mut before = memory::zeroed(WHAT, if len > 0 { members.words.len() } else { 0 })?;
+        let mut total = 0;
+        let tasks = before.chunks_mut(WORDS_IN_A_TASK).zip(members.words.chunks(WORDS_IN_A_TASK)).zip(counts);
+        let tasks = tasks.map(|(task, count)| {
+            total += count;
+            (task, total - count)
+        });
+        job.for_each("components", tasks, |((before, words), mut total)| {
+            dispatch!(job.level, _simd => for (before, word) in before.iter_mut().zip(words) {
+                *before = total;
+                total += word.load(Relaxed).count_ones() as usize;
+            });
+            Ok(())
+        })?;
+        Ok(Self { members, before, len })
+    }
+
+    pub fn count_below(&self, index: usize) -> usize {
+        let in_its_word = self.members.word(index / 64) & !(u64::MAX << (index % 64));
+        self.before.get(index / 64).map_or(self.len, |before| before + in_its_word.count_ones() as usize)
     }
 
     /// The number of members below `index`, if it is a member itself.
@@ -111,7 +155,8 @@ mod tests {
 
     #[test]
     fn members_are_ranked_in_ascending_order() {
-        let ranked = RankedSet::new(set());
+        let job = Job::new(Some(1), None).unwrap();
+        let ranked = RankedSet::new(&job, set()).unwrap();
         assert_eq!(ranked.len, MEMBERS.len());
         for index in 0..260 {
             assert_eq!(ranked.rank(index), MEMBERS.iter().position(|&member| member == index));

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
-use fearless_simd::{SimdIntElement, prelude::*};
+use fearless_simd::{SimdIntElement, prelude::*, u8x16};
 
 pub const LANES: usize = 64;
 
@@ -33,6 +33,7 @@ macro_rules! cell {
 cell!(u8, u16, u32, u64);
 
 pub type Vector<T, S> = <T as SimdIntElement>::Native<S>;
+pub type Bytes<S> = Vector<u8, S>;
 pub type Mask<T, S> = <Vector<T, S> as SimdBase<S>>::Mask;
 
 #[derive(Clone, Copy)]
@@ -119,6 +120,12 @@ impl<T: Cell> Lanes<T> {
         !self.equal(simd, &Self::splat(T::NONE))
     }
 
+    /// The lanes that have the value of this one.
+    #[inline(always)]
+    pub fn like<S: Simd>(&self, simd: S, lane: usize) -> u64 {
+        self.equal(simd, &Self::splat(self[lane]))
+    }
+
     /// The first of `lanes` with each value.
     #[inline(always)]
     pub fn distinct<S: Simd>(&self, simd: S, mut lanes: u64) -> impl Iterator<Item = usize> {
@@ -126,8 +133,7 @@ impl<T: Cell> Lanes<T> {
         while lanes != 0 {
             let first = lanes.trailing_zeros() as usize;
             firsts |= 1 << first;
-            let with_its_value = self.equal(simd, &Self::splat(self[first]));
-            lanes &= !with_its_value;
+            lanes &= !self.like(simd, first);
         }
         ones(firsts)
     }
@@ -140,6 +146,41 @@ impl<T: Cell> Lanes<T> {
             #[inline(always)]
             |lane| keys.part(simd, lane).simd_eq(key).select(new.part(simd, lane), self.part(simd, lane)),
         )
+    }
+
+    #[inline(always)]
+    pub fn and<S: Simd>(&self, simd: S, other: &Self) -> Self {
+        Self::build(
+            simd,
+            #[inline(always)]
+            |lane| self.part(simd, lane) & other.part(simd, lane),
+        )
+    }
+
+    /// Keeps the lanes in which `one` equals `other`, and has zero in the rest.
+    #[inline(always)]
+    pub fn where_equal<Key: Cell, S: Simd>(&self, simd: S, one: &Lanes<Key>, other: &Lanes<Key>) -> Self {
+        if size_of::<Key>() != size_of::<T>() {
+            return Self::select(simd, one.equal(simd, other), self, &Self::splat(T::of(0)));
+        }
+        // Among lanes of one width, a comparison need not pass through bits.
+        let (one, other) = (one.cast::<T>(), other.cast::<T>());
+        let zero = Vector::<T, S>::splat(simd, T::of(0));
+        Self::build(
+            simd,
+            #[inline(always)]
+            |lane| one.part(simd, lane).simd_eq(other.part(simd, lane)).select(self.part(simd, lane), zero),
+        )
+    }
+
+    /// The same values at another width, which holds them.
+    #[inline(always)]
+    pub fn cast<New: Cell>(&self) -> Lanes<New> {
+        let mut lanes = Lanes::splat(New::of(0));
+        for lane in 0..LANES {
+            lanes[lane] = New::of(self[lane].get());
+        }
+        lanes
     }
 
     /// Takes `set` in the lanes of `bits`, and `clear` in the others.
@@ -168,6 +209,12 @@ fn opaque(mut bits: u64) -> u64 {
 #[inline(always)]
 pub fn count<T: Cell, S: Simd>(counts: Vector<T, S>, mask: Mask<T, S>) -> Vector<T, S> {
     mask.select(counts + T::of(1), counts)
+}
+
+/// The entry of `table` at each index, which is below 16.
+#[inline(always)]
+pub fn look_up<S: Simd>(simd: S, table: [u8; 16], indices: Bytes<S>) -> Bytes<S> {
+    Bytes::<S>::block_splat(u8x16::load_array(simd, table)).swizzle_dyn_within_blocks(indices)
 }
 
 /// The positions of the set bits, ascending.

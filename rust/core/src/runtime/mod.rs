@@ -2,7 +2,9 @@
 
 pub mod bitset;
 pub mod buffer;
+pub mod counters;
 pub mod error;
+pub mod grouping;
 pub mod job;
 pub mod lanes;
 #[cfg(target_os = "linux")]

@@ -1,5 +1,8 @@
 //! Counts by key, in memory that follows the keys that occur.
 
+use std::ops::Range;
+
+use crate::runtime::job::ranges;
 use crate::runtime::memory;
 use crate::runtime::random::GOLDEN_RATIO;
 use crate::{Error, Job, Result};
@@ -70,7 +73,7 @@ fn spill(bucket: &mut Vec<Entry>, entry: Entry) -> Result<()> {
 impl Tally {
     /// For about `additions` additions of keys below `keys`.
     pub fn new(keys: u64, additions: usize) -> Self {
-        if keys <= DENSE_KEYS.min(16 * additions as u64) {
+        if keys <= DENSE_KEYS.min(2 * additions as u64 + FEW_KEYS) {
             let copies = if keys <= FEW_KEYS { COPIES_OF_FEW_KEYS } else { 1 };
             return Self::Dense { counts: Vec::new(), keys: keys as usize, copies };
         }
@@ -90,9 +93,12 @@ impl Tally {
                     *counts = memory::zeroed(WHAT, *keys * *copies)?;
                 }
                 let (counts, copies) = (counts.as_mut_slice(), *copies);
+                if copies == 1 {
+                    entries.for_each(|entry| counts[entry.key as usize] += entry.count);
+                    return Ok(());
+                }
                 for (turn, entry) in entries.enumerate() {
-                    let copy = turn & (copies - 1);
-                    counts[entry.key as usize * copies + copy] += entry.count;
+                    counts[entry.key as usize * COPIES_OF_FEW_KEYS + turn % COPIES_OF_FEW_KEYS] += entry.count;
                 }
             }
             Self::Sparse { cache, shift, buckets } => {
@@ -114,27 +120,30 @@ impl Tally {
         Ok(())
     }
 
-    fn into_buckets(self) -> Result<Vec<Vec<Entry>>> {
-        match self {
-            Self::Dense { counts, copies, .. } => {
-                let mut occurring = Vec::new();
-                for (key, copies) in (0..).zip(counts.chunks(copies)) {
-                    let entry = Entry { key, count: copies.iter().sum() };
-                    if entry.count == 0 {
-                        continue;
-                    }
-                    memory::reserve(WHAT, &mut occurring, 1)?;
-                    occurring.push(entry);
-                }
-                Ok(vec![occurring])
-            }
-            Self::Sparse { cache, shift, mut buckets } => {
-                for entry in cache.into_iter().filter(|entry| entry.count > 0) {
-                    spill(&mut buckets[(entry.key >> shift) as usize], entry)?;
-                }
-                Ok(buckets)
+    /// The keys of `range` that occur in some dense tallies, each with its sum over them and their copies.
+    fn dense_sums(tallies: &[Self], range: Range<usize>) -> Vec<Entry> {
+        let mut sums = vec![0; range.len()];
+        for tally in tallies {
+            let Self::Dense { counts, copies, .. } = tally else { continue };
+            let counts = counts.get(range.start * copies..range.end * copies).unwrap_or_default();
+            if *copies == 1 {
+                sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+            } else {
+                sums.iter_mut()
+                    .zip(counts.chunks(*copies))
+                    .for_each(|(sum, copies)| *sum += copies.iter().sum::<u64>());
             }
         }
+        let entries = range.zip(sums).map(|(key, count)| Entry { key: key as u64, count });
+        entries.filter(|entry| entry.count > 0).collect()
+    }
+
+    fn into_buckets(self) -> Result<Vec<Vec<Entry>>> {
+        let Self::Sparse { cache, shift, mut buckets } = self else { return Ok(Vec::new()) };
+        for entry in cache.into_iter().filter(|entry| entry.count > 0) {
+            spill(&mut buckets[(entry.key >> shift) as usize], entry)?;
+        }
+        Ok(buckets)
     }
 
     /// As `merge`, for a caller that copies each entry into vectors which grow by `bytes_each`.
@@ -147,10 +156,13 @@ impl Tally {
 
     /// The sum of tallies that were made alike, as runs of ascending keys.
     pub fn merge(job: &Job, tallies: Vec<Self>) -> Result<Vec<Vec<Entry>>> {
+        if let Some(&Self::Dense { keys, .. }) = tallies.first() {
+            return job
+                .map("merging counts", ranges(keys, FEW_KEYS as usize), |range| Ok(Self::dense_sums(&tallies, range)));
+        }
         // A group has the same bucket of each tally.
         let mut groups: Vec<Vec<Vec<Entry>>> = Vec::new();
-        for tally in tallies {
-            let buckets = tally.into_buckets()?;
+        for buckets in job.map("merging counts", tallies.into_iter(), Self::into_buckets)? {
             groups.resize(buckets.len(), Vec::new());
             for (group, bucket) in groups.iter_mut().zip(buckets) {
                 group.push(bucket);

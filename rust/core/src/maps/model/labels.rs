@@ -94,8 +94,8 @@ impl<Phenotype> Labels<Phenotype> {
         Ok(occurs.into_iter().take(undefined).map(AtomicBool::into_inner).collect())
     }
 
-    /// The same labels as results have them: only the names that occur, each once, in ascending order.
-    pub(super) fn named(mut self, job: &Job, name: impl Fn(&Phenotype) -> String) -> Result<Labels<String>> {
+    /// The names that occur, each once and in ascending order, and the place among them of each listed phenotype.
+    pub(super) fn names(&self, job: &Job, name: impl Fn(&Phenotype) -> String) -> Result<(Vec<String>, Vec<u32>)> {
         let occurs = self.occurrence(job)?;
         let occurring = self.phenotypes.iter().enumerate().filter(|(code, _)| occurs[*code]);
         let by_name = sorted_by_name(job, occurring.map(|(code, phenotype)| (name(phenotype), code)))?;
@@ -108,6 +108,12 @@ impl<Phenotype> Labels<Phenotype> {
             }
             new_codes[old_code] = names.len() as u32 - 1;
         }
+        Ok((names, new_codes))
+    }
+
+    /// The same labels as results have them: by their `names`.
+    pub(super) fn named(mut self, job: &Job, name: impl Fn(&Phenotype) -> String) -> Result<Labels<String>> {
+        let (names, new_codes) = self.names(job, name)?;
         with_codes!(&mut self.codes, codes => job.for_each("naming", codes.chunks_mut(SPAN), |codes| {
             codes.iter_mut().for_each(|code| *code = recode(*code, &new_codes));
             Ok(())

@@ -26,13 +26,7 @@ pub trait AnyModel: Send + Sync {
     fn numbered(&self, number: Numberer) -> Box<dyn Map + Send>;
 
     /// The whole map as a table, and the names of its codes.
-    fn table(&self, job: &Job) -> Result<(Table, Vec<String>)> {
-        let Labels { phenotypes, codes } = self.tabulate(job, &[])?;
-        let graph = Graph::new(self.space().clone())?;
-        let unchanged: Vec<u32> = (0..phenotypes.len() as u32).collect();
-        let table = with_codes!(&codes, codes => Table::recoded(job, graph, codes, &unchanged, phenotypes.len()))?;
-        Ok((table, phenotypes))
-    }
+    fn table(&self, job: &Job) -> Result<(Table, Vec<String>)>;
 }
 
 struct Named<M> {
@@ -60,6 +54,15 @@ impl<M: Model> AnyModel for Named<M> {
     fn tabulate(&self, job: &Job, prefix: &[Letter]) -> Result<Labels<String>> {
         self.model.check_enumerable()?;
         checked_tabulation(&*self.model, job, prefix)?.named(job, |phenotype| self.model.name(phenotype))
+    }
+
+    fn table(&self, job: &Job) -> Result<(Table, Vec<String>)> {
+        self.model.check_enumerable()?;
+        let labels = checked_tabulation(&*self.model, job, &[])?;
+        let (names, new_codes) = labels.names(job, |phenotype| self.model.name(phenotype))?;
+        let graph = Graph::new(self.space.clone())?;
+        let table = with_codes!(&labels.codes, codes => Table::recoded(job, graph, codes, &new_codes, names.len()))?;
+        Ok((table, names))
     }
 
     fn count(&self, job: &Job) -> Result<Vec<(String, u128)>> {

@@ -26,7 +26,7 @@ const STAGE: &str = "exact waiting times";
 
 fn solve_on_target(job: &Job, table: &Table, target: u32) -> Result<Option<Vec<f64>>> {
     let space = &table.graph.space;
-    if table.graph.is_listed() || space.rules().is_some() {
+    if table.graph.plain_loci().is_none() {
         return Ok(None);
     }
     with_cells!(&table.cells, labels => {

@@ -12,9 +12,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::Labelled;
-use crate::graph::{Cursor, Field, Graph, View, Writer};
-use crate::runtime::lanes::{Cell, Lanes, Vector, count, ones};
+use super::levels::{Search, Support};
+use crate::census::Labelled;
+use crate::graph::{Cursor, Field, Writer};
+use crate::runtime::job::ranges;
+use crate::runtime::lanes::{Cell, Lanes, count, ones};
 use crate::runtime::memory;
 use crate::{Job, Result};
 
@@ -22,64 +24,9 @@ use crate::{Job, Result};
 const SPARSE_SWEEP: usize = 512;
 /// A queue this short is quicker than a sweep, however small the space.
 const SHORT_QUEUE: usize = 64;
-/// Independent sums, to hide the latency of an addition.
-const UNROLL: usize = 4;
-
-/// In each lane, how many of `support` are at least `level`.
-#[inline(always)]
-fn supporters<T: Cell, S: Simd>(simd: S, support: &[Lanes<T>], lane: usize, level: Vector<T, S>) -> Vector<T, S> {
-    let mut sums = [Vector::<T, S>::splat(simd, T::of(0)); UNROLL];
-    for group in support.as_chunks::<UNROLL>().0 {
-        for (sum, values) in sums.iter_mut().zip(group) {
-            *sum = count::<T, S>(*sum, values.part(simd, lane).simd_ge(level));
-        }
-    }
-    (sums[0] + sums[1]) + (sums[2] + sums[3])
-}
-
-/// In each lane, the largest k up to `limit` that k of `support` reach, by bisection.
-#[inline(always)]
-fn supported_level<T: Cell, S: Simd>(simd: S, support: &[Lanes<T>], limit: &Lanes<T>) -> Lanes<T> {
-    Lanes::build(
-        simd,
-        #[inline(always)]
-        |lane| {
-            // The answer lies from `low` to `high`. Most values stand, so the first guess is that nothing falls.
-            let mut high = limit.part(simd, lane);
-            let mut low = Vector::<T, S>::splat(simd, T::of(0));
-            let mut guess = high;
-            loop {
-                // If the guess holds, the answer lies from the guess to the count. If not, it lies from the count to
-                // just below the guess.
-                let found = supporters(simd, support, lane, guess);
-                let holds = found.simd_ge(guess);
-                low = low.max(found.min(guess));
-                high = holds.select(high.min(found), guess - T::of(1)).max(low);
-                if low.simd_eq(high).all_true() {
-                    return low;
-                }
-                // The middle, rounded up so that it is above `low`.
-                guess = high - ((high - low) >> 1_u32);
-            }
-        },
-    )
-}
-
-/// Keeps the value of each neutral neighbour along one mutation, and zero for the others.
-#[inline(always)]
-fn note_support<T: Cell, S: Simd>(
-    simd: S,
-    own: &Lanes<T>,
-    labels: &Lanes<T>,
-    cores: &Lanes<T>,
-    support: &mut Lanes<T>,
-) {
-    let zero = Vector::<T, S>::splat(simd, T::of(0));
-    for lane in Lanes::<T>::parts(simd) {
-        let neutral = labels.part(simd, lane).simd_eq(own.part(simd, lane));
-        support.set_part::<S>(lane, neutral.select(cores.part(simd, lane), zero));
-    }
-}
+/// The stale ones among so many blocks are listed first, with no branch. The cursor then knows what to prefetch.
+const LISTED_AT_ONCE: usize = 256;
+const BLOCKS_AHEAD: usize = 2;
 
 /// The lanes that supported their neighbour, whose value is `theirs`, at `before` and no longer do at `after`.
 #[inline(always)]
@@ -88,26 +35,28 @@ fn withdrawn<T: Cell, S: Simd>(simd: S, theirs: &Lanes<T>, before: &Lanes<T>, af
         simd,
         #[inline(always)]
         |lane| {
-            let theirs = theirs.part(simd, lane);
-            theirs.simd_gt(after.part(simd, lane)) & theirs.simd_le(before.part(simd, lane))
+            // A value above `before` wraps round, and so fails too.
+            let before = before.part(simd, lane);
+            (before - theirs.part(simd, lane)).simd_lt(before - after.part(simd, lane))
         },
     )
 }
 
 /// What one thread needs to lower the values of a block.
-struct Refiner<'a, T> {
-    graph: &'a Graph,
-    labels: View<'a, T>,
-    cores: Writer<'a, T>,
+struct Refiner<'a, T, Method: Search> {
+    map: Labelled<'a, T>,
+    cores: Writer<'a, Method::Value>,
     stale: &'a [AtomicBool],
     cursor: Cursor<'a>,
     /// For each mutation, the neighbour's value where it is neutral and zero elsewhere.
-    support: Vec<Lanes<T>>,
+    support: Vec<Lanes<Method::Value>>,
+    /// For each near mutation, all ones where it is neutral.
+    neutral: Vec<Lanes<Method::Value>>,
     /// For up to 64 mutations, the lanes whose neighbours have lost support.
     weakened: [u64; 64],
 }
 
-impl<T: Cell> Refiner<'_, T> {
+impl<T: Cell, Value: Cell, Method: Search<Value = Value>> Refiner<'_, T, Method> {
     /// Settles one block, and calls `wake` for the other blocks that lose support by it.
     #[inline(always)]
     fn refine<S: Simd>(&mut self, simd: S, block: usize, wake: impl FnMut(usize)) {
@@ -121,32 +70,36 @@ impl<T: Cell> Refiner<'_, T> {
 
     /// Lowers the values of the cursor's block until its neighbours support them all, and returns them.
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, simd: S, mut values: Lanes<T>) -> Lanes<T> {
-        let (cursor, labels, cores) = (&self.cursor, self.labels, self.cores.0);
-        let own = cursor.load(labels);
-        // `supporters` reads whole groups of slots, so the last is filled up with zeros.
-        let support = &mut self.support[..cursor.slots().next_multiple_of(UNROLL)];
-        support[cursor.slots()..].fill(Lanes::splat(T::of(0)));
-        // Neighbours in other rows cannot change meanwhile, so they are read once.
+    fn settle<S: Simd>(&mut self, simd: S, values: Lanes<Value>) -> Lanes<Value> {
+        let (cursor, labels, cores) = (&self.cursor, self.map.view, self.cores);
+        let (own, far) = (cursor.load(labels), cursor.far_slots());
+        let (slots, neutral) = (&mut self.support[..cursor.slots()], &mut self.neutral[..cursor.slots()]);
         cursor.for_each_far(
             #[inline(always)]
-            |far| note_support(simd, &own, &far.load(simd, labels), &far.load(simd, cores), &mut support[far.slot]),
+            |far| slots[far.slot] = far.load(simd, cores.0).where_equal(simd, &own, &far.load(simd, labels)),
         );
-        loop {
-            cursor.for_each_near(
-                #[inline(always)]
-                |near| {
-                    note_support(simd, &own, &near.load(simd, labels), &near.load(simd, cores), &mut support[near.slot])
-                },
-            );
-            let lowered = supported_level(simd, support, &values);
-            if lowered.equal(simd, &values) == u64::MAX {
-                return values;
-            }
-            // SAFETY: this thread has the block's tile to itself.
-            unsafe { self.cores.store(cursor.start(), &lowered) };
-            values = lowered;
-        }
+        cursor.for_each_near(
+            #[inline(always)]
+            |near| {
+                let is_neutral = Lanes::splat(Value::NONE).where_equal(simd, &own, &near.load(simd, labels));
+                neutral[near.slot] = is_neutral;
+                slots[near.slot] = near.load(simd, cores.0).and(simd, &is_neutral);
+            },
+        );
+        Method::settle(
+            simd,
+            Support { slots, far },
+            values,
+            #[inline(always)]
+            |lowered, slots| {
+                // SAFETY: this thread has the block's tile to itself.
+                unsafe { cores.store(cursor.start(), lowered) };
+                cursor.for_each_near(
+                    #[inline(always)]
+                    |near| slots[near.slot - far] = near.load(simd, cores.0).and(simd, &neutral[near.slot]),
+                );
+            },
+        )
     }
 
     /// Calls `wake` for the other blocks that counted on values which have fallen. `settle` left theirs in `support`.
@@ -155,11 +108,11 @@ impl<T: Cell> Refiner<'_, T> {
         &mut self,
         simd: S,
         block: usize,
-        before: &Lanes<T>,
-        after: &Lanes<T>,
+        before: &Lanes<Value>,
+        after: &Lanes<Value>,
         mut wake: impl FnMut(usize),
     ) {
-        let support = &self.support[..self.cursor.slots()];
+        let support = &self.support[..self.cursor.leaving_slots()];
         for (first_slot, slots) in (0..).step_by(64).zip(support.chunks(64)) {
             // Which neighbours lost support is too irregular to branch on, so their slots are gathered as bits.
             let mut weakened_slots = 0;
@@ -180,26 +133,23 @@ impl<T: Cell> Refiner<'_, T> {
     /// Refines the stale blocks of a tile, and counts them.
     #[inline(always)]
     fn sweep<S: Simd>(&mut self, simd: S, job: &Job, tile: Range<usize>, backwards: bool) -> Result<usize> {
-        let (stale, graph) = (self.stale, self.graph);
-        let mut visits = 0;
-        let block_at = |step| if backwards { tile.end - 1 - step } else { tile.start + step };
-        let mut next_stale = 0;
-        for step in 0..tile.len() {
-            let block = block_at(step);
-            if !stale[block].load(Relaxed) {
-                continue;
-            }
+        let (stale, graph) = (self.stale, self.map.graph);
+        let (mut listed, mut visits) = ([0; LISTED_AT_ONCE], 0);
+        for steps in ranges(tile.len(), LISTED_AT_ONCE) {
             job.check()?;
-            // The cursor prefetches for the next stale block. The search never goes back, so it is linear in all.
-            let mut unsearched = next_stale.max(step + 1)..tile.len();
-            next_stale = unsearched.find(|&step| stale[block_at(step)].load(Relaxed)).unwrap_or(tile.len());
-            if next_stale < tile.len() {
-                let next_start = graph.block_start(block_at(next_stale));
-                self.cursor.lookahead = next_start as isize - graph.block_start(block) as isize;
+            let mut len = 0;
+            for step in steps {
+                let block = if backwards { tile.end - 1 - step } else { tile.start + step };
+                listed[len] = block;
+                len += usize::from(stale[block].load(Relaxed));
             }
-            stale[block].store(false, Relaxed);
-            self.refine(simd, block, |other| stale[other].store(true, Relaxed));
-            visits += 1;
+            for (place, &block) in listed[..len].iter().enumerate() {
+                let soon = listed[(place + BLOCKS_AHEAD).min(len - 1)];
+                self.cursor.look_ahead(graph.block_start(soon) as isize - graph.block_start(block) as isize);
+                stale[block].store(false, Relaxed);
+                self.refine(simd, block, |other| stale[other].store(true, Relaxed));
+            }
+            visits += len;
         }
         Ok(visits)
     }
@@ -227,15 +177,15 @@ impl<T: Cell> Refiner<'_, T> {
     /// Starts a tile at its neutral degrees.
     #[inline(always)]
     fn start<S: Simd>(&mut self, simd: S, job: &Job, tile: Range<usize>) -> Result<()> {
-        let (labels, zero) = (self.labels, Lanes::splat(T::of(0)));
+        let (labels, zero) = (self.map.view, Lanes::splat(T::of(0)));
         for block in tile {
             job.check()?;
-            self.cursor.seek(block);
-            let own = self.cursor.load(labels);
+            let own = Lanes::load(&self.map.labels[self.map.graph.block_start(block)..]);
             let defined = own.defined(simd);
             if defined == 0 {
                 continue;
             }
+            self.cursor.seek(block);
             let mut degree = zero;
             self.cursor.for_each(
                 #[inline(always)]
@@ -250,7 +200,7 @@ impl<T: Cell> Refiner<'_, T> {
             // Undefined genotypes have counted each other.
             let degree = Lanes::select(simd, defined, &degree, &zero);
             // SAFETY: each tile has one thread, and nobody reads these values yet.
-            unsafe { self.cores.store(self.cursor.start(), &degree) };
+            unsafe { self.cores.store(self.cursor.start(), &degree.cast()) };
             let can_fall = degree.equal(simd, &zero) != u64::MAX;
             self.stale[block].store(can_fall, Relaxed);
         }
@@ -258,21 +208,20 @@ impl<T: Cell> Refiner<'_, T> {
     }
 }
 
-/// The coreness of each genotype in its neutral network, and zero for undefined ones.
-pub fn coreness<T: Cell>(job: &Job, map: Labelled<T>) -> Result<Field<T>> {
+pub fn coreness<T: Cell, Method: Search>(job: &Job, map: Labelled<T>) -> Result<Field<Method::Value>> {
     let graph = map.graph;
     let mut values = Field::zeroed("the coreness of all genotypes", graph)?;
     let cores = values.writer(graph);
     memory::check_fits("the coreness of all genotypes", graph.blocks(), 1)?;
     let stale: Vec<_> = (0..graph.blocks()).map(|_| AtomicBool::new(false)).collect();
-    let refiner = || Refiner {
-        graph,
-        labels: map.view,
+    let refiner = || Refiner::<T, Method> {
+        map,
         cores,
         weakened: [0; 64],
         stale: &stale,
         cursor: Cursor::new(graph),
-        support: vec![Lanes::splat(T::of(0)); graph.max_degree().next_multiple_of(UNROLL)],
+        support: vec![Lanes::splat(Cell::of(0)); graph.max_degree()],
+        neutral: vec![Lanes::splat(Cell::of(0)); graph.max_degree()],
     };
 
     let mut groups = graph.independent_tiles(job.threads());

@@ -6,10 +6,10 @@
 
 use std::cmp::Reverse;
 
-use super::Labelled;
-use super::flood::evenly_spread;
-use super::groups::{self, ByPhenotype};
-use crate::graph::Field;
+use crate::census::Labelled;
+use crate::census::flood::evenly_spread;
+use crate::graph::{Field, Graph, Locus};
+use crate::runtime::grouping::Groups;
 use crate::runtime::lanes::Cell;
 use crate::runtime::memory;
 use crate::{Job, Result};
@@ -26,31 +26,22 @@ const REFINERS_FOR_A_PEELER: usize = 4;
 const REMOVALS_AT_ONCE: usize = 32;
 /// A line's neighbours are listed so many at a time, whether it has them or not. Most lines then need no branch.
 const LISTED_AT_ONCE: usize = 4;
+const MERGED_AT_ONCE: usize = 1 << 16;
 
-struct Locus {
-    radix: usize,
-    stride: usize,
-    /// 2^64 over the span of the locus, `stride * radix`, rounded up. It divides any 32-bit number exactly.
-    reciprocal: u64,
-    /// Where the lines of this locus start among all.
-    first_line: usize,
-}
-
-struct Lines {
-    /// The loci that can mutate, last first.
-    loci: Vec<Locus>,
+pub struct Lines<'a> {
+    /// Each locus, last first, and where its lines start among all.
+    loci: Vec<(&'a Locus, usize)>,
     count: usize,
 }
 
-impl Lines {
-    fn new(radices: &[usize], size: usize) -> Self {
-        let (mut loci, mut count, mut stride) = (Vec::new(), 0, 1);
-        for &radix in radices.iter().rev().filter(|&&radix| radix > 1) {
-            loci.push(Locus { radix, stride, reciprocal: u64::MAX / (stride * radix) as u64 + 1, first_line: count });
-            count += size / radix;
-            stride *= radix;
+impl<'a> Lines<'a> {
+    pub fn new(loci: &'a [Locus], size: usize) -> Self {
+        let mut lines = Self { loci: Vec::new(), count: 0 };
+        for locus in loci {
+            lines.loci.push((locus, lines.count));
+            lines.count += size / locus.radix;
         }
-        Self { loci, count }
+        lines
     }
 
     /// Shows `visit` each line of a genotype, its letter there, and the stride of the line.
@@ -58,10 +49,10 @@ impl Lines {
     fn through(&self, genotype: u32, mut visit: impl FnMut(usize, usize, usize)) {
         // The letters up to this locus, as one number.
         let mut up_to = genotype as usize;
-        for locus in &self.loci {
-            let before = ((u128::from(genotype) * u128::from(locus.reciprocal)) >> u64::BITS) as usize;
+        for &(locus, first_line) in &self.loci {
+            let (before, letter) = locus.split(up_to);
             let after = genotype as usize - up_to * locus.stride;
-            visit(locus.first_line + before * locus.stride + after, up_to - before * locus.radix, locus.stride);
+            visit(first_line + before * locus.stride + after, letter, locus.stride);
             up_to = before;
         }
     }
@@ -174,6 +165,10 @@ impl<T: Cell> Peeler<T> {
     }
 }
 
+pub fn has_large_alphabets(graph: &Graph) -> bool {
+    graph.max_degree() >= FEWEST_MUTATIONS_OF_A_LOCUS * graph.loci().len().max(1)
+}
+
 /// Judged from a sample.
 fn is_often_neutral<T: Cell>(map: Labelled<T>) -> bool {
     let (mut neutral, mut mutations) = (0, 0);
@@ -190,34 +185,29 @@ fn is_often_neutral<T: Cell>(map: Labelled<T>) -> bool {
 
 /// The coreness of each genotype, or nothing where refinement suits the map or the machine better.
 pub fn coreness<T: Cell>(job: &Job, map: Labelled<T>) -> Result<Option<Field<T>>> {
-    let (graph, space) = (map.graph, &map.graph.space);
-    let is_plain = !graph.is_listed() && space.rules().is_none();
-    let fits_words = graph.size() < u32::MAX as usize && space.radices().iter().all(|&radix| radix <= 64);
-    let mutable_loci = space.radices().iter().filter(|&&radix| radix > 1).count();
-    if !is_plain || !fits_words || space.mutations() < FEWEST_MUTATIONS_OF_A_LOCUS * mutable_loci.max(1) {
+    let (graph, Some(loci)) = (map.graph, map.graph.plain_loci()) else { return Ok(None) };
+    let fits_words = graph.size() < u32::MAX as usize && loci.iter().all(|locus| locus.radix <= 64);
+    if !fits_words || !has_large_alphabets(graph) || is_often_neutral(map) {
         return Ok(None);
     }
-    if is_often_neutral(map) {
-        return Ok(None);
-    }
-    let (lines, sizes) = (Lines::new(space.radices(), graph.size()), groups::sizes(map));
-    let (defined, largest) = (sizes.iter().sum::<usize>(), sizes.iter().copied().max().unwrap_or(0));
+    let (lines, grouping) = (Lines::new(loci, graph.size()), map.by_phenotype(job)?);
+    let sizes = grouping.sizes.iter().map(|&size| size as usize);
+    let (defined, largest) = (sizes.clone().sum::<usize>(), sizes.max().unwrap_or(0));
     let bytes_of_a_thread = 8 * lines.count + size_of::<T>() * graph.size() + 8 * largest;
     let bytes = 4 * defined + job.threads().min(map.phenotypes) * bytes_of_a_thread;
-    let keeps_threads_busy = job.threads() * largest <= REFINERS_FOR_A_PEELER * defined;
+    let refiners = graph.independent_tiles(job.threads()).iter().map(Vec::len).max().unwrap_or(1).min(job.threads());
+    let keeps_threads_busy = refiners * largest <= REFINERS_FOR_A_PEELER * defined;
     if !keeps_threads_busy || memory::free_if_short(2 * bytes as u64).is_some() {
         return Ok(None);
     }
 
-    peeled(job, map, &sizes)
+    peeled(job, map, &lines, &grouping.into_groups(job)?)
 }
 
 /// There is nothing if no phenotype has two genotypes.
-pub fn peeled<T: Cell>(job: &Job, map: Labelled<T>, sizes: &[usize]) -> Result<Option<Field<T>>> {
-    let lines = Lines::new(map.graph.space.radices(), map.graph.size());
-    let members = ByPhenotype::new(map, sizes)?;
-    let mut largest_first = Vec::from_iter((0..map.phenotypes).filter(|&phenotype| sizes[phenotype] > 1));
-    largest_first.sort_by_key(|&phenotype| Reverse(sizes[phenotype]));
+pub fn peeled<T: Cell>(job: &Job, map: Labelled<T>, lines: &Lines, members: &Groups) -> Result<Option<Field<T>>> {
+    let mut largest_first = Vec::from_iter((0..map.phenotypes).filter(|&phenotype| members.of(phenotype).len() > 1));
+    largest_first.sort_by_key(|&phenotype| Reverse(members.of(phenotype).len()));
     let peelers = job.fold(
         "coreness",
         largest_first.into_iter(),
@@ -225,15 +215,24 @@ pub fn peeled<T: Cell>(job: &Job, map: Labelled<T>, sizes: &[usize]) -> Result<O
         |peeler: &mut Option<Peeler<T>>, phenotype| {
             let peeler = match peeler {
                 Some(peeler) => peeler,
-                None => peeler.insert(Peeler::new(map, &lines)?),
+                None => peeler.insert(Peeler::new(map, lines)?),
             };
-            fearless_simd::dispatch!(job.level, _simd => peeler.peel(job, &lines, members.of(phenotype)))
+            fearless_simd::dispatch!(job.level, _simd => peeler.peel(job, lines, members.of(phenotype)))
         },
     )?;
 
     // Each genotype has its coreness in one thread's share, and zero in the others.
-    Ok(peelers.into_iter().flatten().map(|peeler| peeler.degrees).reduce(|mut all, share| {
-        all.iter_mut().zip(share.iter()).for_each(|(all, share)| *all = T::of(all.get() | share.get()));
-        all
-    }))
+    let mut shares = Vec::from_iter(peelers.into_iter().flatten().map(|peeler| peeler.degrees));
+    let Some(mut all) = shares.pop() else { return Ok(None) };
+    job.for_each(
+        "coreness",
+        all.chunks_mut(MERGED_AT_ONCE).zip((0..usize::MAX).step_by(MERGED_AT_ONCE)),
+        |(all, start)| {
+            for share in &shares {
+                all.iter_mut().zip(&share[start..]).for_each(|(all, share)| *all = T::of(all.get() | share.get()));
+            }
+            Ok(())
+        },
+    )?;
+    Ok(Some(all))
 }

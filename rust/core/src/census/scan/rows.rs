@@ -1,7 +1,8 @@
 //! Transitions row by row, for a map whose phenotypes are so many and so small that pairs of them seldom repeat.
 
-use super::groups::{self, ByPhenotype, Surroundings};
-use super::{Labelled, Transitions};
+use super::Transitions;
+use crate::census::Labelled;
+use crate::census::surroundings::{Counts, Surroundings};
 use crate::runtime::job::ranges;
 use crate::runtime::lanes::Cell;
 use crate::runtime::memory;
@@ -18,14 +19,20 @@ pub fn suits<T: Cell>(map: Labelled<T>) -> bool {
     map.phenotypes >= FEWEST_PHENOTYPES && size <= LARGEST_MEAN_SIZE * map.phenotypes && size < u32::MAX as usize
 }
 
+fn count<'a, T: Cell>(job: &Job, around: &'a mut Surroundings<T>, genotypes: &[u32]) -> Result<&'a mut Counts> {
+    around.clear();
+    for &genotype in genotypes {
+        job.check()?;
+        around.add_genotype(genotype as usize);
+    }
+    Ok(around.finish())
+}
+
 /// A first pass finds the length of each row, so that the second can write it in its place.
 pub fn transitions<T: Cell>(job: &Job, map: Labelled<T>) -> Result<Transitions> {
-    let members = ByPhenotype::new(map, &groups::sizes(map))?;
+    let members = map.by_phenotype(job)?.into_groups(job)?;
     memory::check_fits(WHAT, job.threads() * map.phenotypes, 12)?;
-    let blank = || Surroundings::new(map.phenotypes);
-    let count = |around: &mut Surroundings, row: usize| {
-        around.count(job, map, members.of(row).iter().map(|&genotype| genotype as usize))
-    };
+    let blank = || Surroundings::new(map);
     let tasks = || ranges(map.phenotypes, ROWS_IN_A_TASK);
 
     let mut row_starts = vec![0; map.phenotypes + 1];
@@ -35,8 +42,7 @@ pub fn transitions<T: Cell>(job: &Job, map: Labelled<T>) -> Result<Transitions> 
         blank,
         |around, (rows, lengths)| {
             for (row, length) in rows.zip(lengths) {
-                count(around, row)?;
-                *length = around.reached().len() as u64;
+                *length = count(job, around, members.of(row))?.reached().len() as u64;
             }
             Ok(())
         },
@@ -57,7 +63,7 @@ pub fn transitions<T: Cell>(job: &Job, map: Labelled<T>) -> Result<Transitions> 
     job.fold("transitions", with_places, blank, |around, (rows, (targets, mutations))| {
         let mut places = targets.iter_mut().zip(mutations);
         for row in rows {
-            count(around, row)?;
+            let around = count(job, around, members.of(row))?;
             around.sort();
             for (&reached, (target, mutations)) in around.reached().iter().zip(&mut places) {
                 *target = reached;
