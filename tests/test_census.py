@@ -186,3 +186,24 @@ def test_unknown_phenotype_names_the_choices(small_atlas):
 def test_a_space_beyond_memory_is_refused(length, size):
     with pytest.raises(gp.TooLargeError, match=f"{size} genotypes would need .* GB"):
         gp.census(gp.LinearGP(length=length))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_order_of_the_loci_changes_no_genotype(threads):
+    """Only with its neutral loci first is this map copied into another order."""
+    rng = np.random.default_rng(3)
+    weights = np.array([0.1, 0.2, 0.3, 1, 1, 1, 2, 2, 3])[:, None]
+    trait = sum(np.ix_(*(weights * rng.normal(size=(9, 4))))) + rng.normal(0, 0.1, [4] * 9)
+    labels = np.ma.masked_array((trait // 1.5).astype(int) % 7, rng.random(trait.shape) < 0.1)
+    atlas, mirrored = (gp.census(array, threads=threads) for array in (labels, labels.T))
+    assert atlas.transitions.equals(mirrored.transitions)
+    assert atlas.distributions.equals(mirrored.distributions)
+    mirrored_index = np.arange(labels.size).reshape(labels.shape).T.ravel()
+    for phenotype in range(7):
+        own, theirs = atlas.genotypes(phenotype), mirrored.genotypes(phenotype)
+        theirs = theirs[np.argsort(mirrored_index[theirs["index"]])]
+        assert own["coreness"].equals(theirs["coreness"])
+        measures = atlas.components.drop("component")[own["component"]]
+        assert measures.equals(mirrored.components.drop("component")[theirs["component"]])
+        in_order = own.group_by("component").agg(size=pl.len(), first=pl.min("index")).sort("component")
+        assert in_order.equals(in_order.sort(["size", "first"], descending=[True, False]))

@@ -29,7 +29,7 @@ def test_ctrl_c_stops_a_census_from_another_thread(ctrl_c):
     table = gp.LinearGP().tabulate(_core.Job(None, None, lambda *_: None)).table
     with pytest.raises(KeyboardInterrupt):
         _core.Census(_core.Job(1, None, interrupt_once), table)
-    assert set(stages) <= {"robustness", "coreness"}
+    assert set(stages) <= {"arranging loci", "robustness", "coreness"}
 
 
 def count_components(length):

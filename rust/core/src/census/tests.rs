@@ -37,7 +37,7 @@ impl Twin {
         (0..self.radices.len()).map(|locus| (self.radices[locus + 1..].iter().product(), self.radices[locus]))
     }
 
-    fn defined(&self) -> impl Iterator<Item = usize> {
+    fn defined(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.codes.len()).filter(|&genotype| self.codes[genotype] != UNDEFINED)
     }
 
