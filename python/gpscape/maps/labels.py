@@ -78,6 +78,12 @@ def _coded(job: _core.Job, values: Any) -> tuple[Integers, pl.Series]:
     """The place of each label among the distinct ones, and those in ascending order. Undefined follows the last."""
     if are_plain_integers(values):
         return _coded_integers(job, values)
+    if isinstance(values, np.ma.MaskedArray) and are_plain_integers(values.data) and values.count():
+        is_masked = np.ma.getmaskarray(values)
+        # A label that does occur stands in for the masked ones, and so adds no phenotype.
+        found, distinct = _coded_integers(job, values.filled(values.data[is_masked.argmin()]))
+        undefined = np.min_scalar_type(len(distinct)).type(len(distinct))
+        return np.maximum(found, is_masked * undefined), distinct
     labels = as_labels(values)
     present = labels.drop_nulls()
     if not len(present):

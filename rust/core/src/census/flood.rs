@@ -23,6 +23,8 @@ use crate::{Job, Result};
 /// Loads overlap only if no branch waits between them.
 const LOADS_AT_ONCE: usize = 8;
 const LONGEST_DESCENT: usize = 2000;
+/// In a large space, a sweep is first tried on a few batches. A prime, so that they do not follow the letters.
+const BATCHES_FOR_A_PROBED_ONE: usize = 17;
 
 /// The genotype of one draw of a sample. Multiples of the golden ratio spread evenly over the letters of every locus.
 pub fn evenly_spread(draw: u64, size: usize) -> usize {
@@ -152,11 +154,21 @@ fn spread<T: Cell>(job: &Job, map: Labelled<T>, unflooded: &Bitset) -> Result<us
         if backwards {
             batches.reverse();
         }
-        let sweeps = job.map("components", batches.into_iter(), |blocks| {
-            Ok(dispatch!(job.level, simd => sweep(simd, map, unflooded, blocks, backwards)))
-        })?;
-        let flooded: usize = sweeps.iter().map(|sweep| sweep.flooded_genotypes).sum();
-        let unfinished: usize = sweeps.iter().map(|sweep| sweep.unfinished_blocks).sum();
+        let sweep_every = |step: usize| -> Result<(usize, usize)> {
+            let sweeps = job.map("components", batches.iter().step_by(step).cloned(), |blocks| {
+                Ok(dispatch!(job.level, simd => sweep(simd, map, unflooded, blocks, backwards)))
+            })?;
+            let flooded = sweeps.iter().map(|sweep| sweep.flooded_genotypes).sum();
+            Ok((flooded, sweeps.iter().map(|sweep| sweep.unfinished_blocks).sum()))
+        };
+        if last_flooded.is_some() && batches.len() >= BATCHES_FOR_A_PROBED_ONE.pow(2) {
+            let (flooded, unfinished) = sweep_every(BATCHES_FOR_A_PROBED_ONE)?;
+            total += flooded;
+            if flooded < unfinished / 8 {
+                break;
+            }
+        }
+        let (flooded, unfinished) = sweep_every(1)?;
         total += flooded;
 
         let pays = flooded > unfinished / 2;

@@ -8,6 +8,8 @@ use crate::runtime::lanes::{Cell, LANES, Lanes, Mask, Vector};
 
 /// Labels are first only fetched, up to this many, so that many loads are under way at once.
 const LABELS_AT_ONCE: usize = 512;
+/// Looking at so many counts takes as long as sorting takes for one phenotype.
+const PHENOTYPES_SEARCHED_FOR_ONE_SORTED: usize = 16;
 
 /// Counts the neighbours of one group after another, by their phenotypes.
 pub struct Surroundings<'a, T> {
@@ -56,7 +58,15 @@ impl Counts {
     }
 
     pub fn sort(&mut self) {
-        self.reached[..self.reached_len].sort_unstable();
+        let phenotypes = self.mutations.len() - 1;
+        if self.reached_len * PHENOTYPES_SEARCHED_FOR_ONE_SORTED < phenotypes {
+            return self.reached[..self.reached_len].sort_unstable();
+        }
+        let mut len = 0;
+        for (phenotype, &mutations) in (0..).zip(&self.mutations[..phenotypes]) {
+            self.reached[len] = phenotype;
+            len += usize::from(mutations > 0);
+        }
     }
 
     pub fn mutations_to(&self, phenotype: usize) -> u64 {

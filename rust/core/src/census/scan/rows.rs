@@ -1,7 +1,10 @@
-//! Transitions row by row, for a map whose phenotypes are so many and so small that pairs of them seldom repeat.
+//! Transitions row by row, for a map whose phenotypes are so many that pairs of them seldom repeat.
+
+use std::collections::HashSet;
 
 use super::Transitions;
 use crate::census::Labelled;
+use crate::census::flood::evenly_spread;
 use crate::census::surroundings::{Counts, Surroundings};
 use crate::runtime::job::ranges;
 use crate::runtime::lanes::Cell;
@@ -13,10 +16,27 @@ const WHAT: &str = "the table of transitions";
 const FEWEST_PHENOTYPES: usize = 2048;
 const LARGEST_MEAN_SIZE: usize = 256;
 const ROWS_IN_A_TASK: usize = 64;
+/// So few repeats among so many pairs mean that about half a million occur, more than a cache holds.
+const SAMPLED_PAIRS: usize = 2048;
+const MOST_REPEATS: usize = 4;
 
 pub fn suits<T: Cell>(map: Labelled<T>) -> bool {
     let size = map.graph.size();
-    map.phenotypes >= FEWEST_PHENOTYPES && size <= LARGEST_MEAN_SIZE * map.phenotypes && size < u32::MAX as usize
+    let can_sort = map.phenotypes >= FEWEST_PHENOTYPES && size < u32::MAX as usize;
+    can_sort && (size <= LARGEST_MEAN_SIZE * map.phenotypes || pairs_seldom_repeat(map))
+}
+
+/// Judged from one mutation each of some genotypes.
+fn pairs_seldom_repeat<T: Cell>(map: Labelled<T>) -> bool {
+    let mut neighbours = Vec::new();
+    let pairs = (0..4 * SAMPLED_PAIRS).filter_map(|draw| {
+        let genotype = evenly_spread(draw as u64, map.graph.size());
+        neighbours.clear();
+        map.for_each_neighbour(genotype, |label| neighbours.push(label));
+        let (own, other) = (map.labels[genotype], *neighbours.get(draw % neighbours.len().max(1))?);
+        (own != other && own != T::NONE && other != T::NONE).then(|| map.pair_key(own.get(), other.get()))
+    });
+    HashSet::<_>::from_iter(pairs.take(SAMPLED_PAIRS)).len() + MOST_REPEATS >= SAMPLED_PAIRS
 }
 
 fn count<'a, T: Cell>(job: &Job, around: &'a mut Surroundings<T>, genotypes: &[u32]) -> Result<&'a mut Counts> {
