@@ -55,5 +55,5 @@ def rows() -> Iterator[Row]:
         assert found == (atlas.components.height, atlas.transitions.height)
         yield Row(f"Census of {name}", "numpy and scipy", ours, theirs, "s", 2)
     yield vectorised_function()
-    yield from large_network(arrays["4^10, 100,000 random phenotypes"])
+    yield from large_network(np.random.default_rng(1).integers(100_000, size=[4] * 10))
     yield Row("`gpscape --help`", "limit", timed(lambda: run(*GPSCAPE, "--help"), repeats=5)[0], 0.3, "s", 1)
