@@ -79,10 +79,6 @@ def test_layouts(read, text):
         ("site1,site2,replicate,fitness\nA,A,1,1\nA,A,2,2\n", "--loci site1,site2$"),
         ("x,y,viable,fitness\n0,0,0,1\n0,1,1,2\n1,0,1,3\n1,1,1,4\n", "--loci"),
         ("clone,fitness\nv1,1\nv2,2\n", "--genotype"),
-        ("mutant,DMS_score\nA10G,0.9\nA12G,0.5\n", "names of mutations such as 'A10G'"),
-        ("genotype,fitness\nWT,0\nM1A K2A,1\nQ506-,1\n", "names of mutations"),
-        ("hgvs_nt,hgvs_pro,score\nNA,p.Pro73Gln,1\nNA,p.Pro73=,0\n", "'hgvs_pro' holds names of mutations"),
-        ("8-mer\t8-mer\tE-score\nAAC\tGTT\t0.4\nCAG\tCTG\t0.3\n", "both strands"),
         ("genotype,phenotype\n1.01E+11,a\n1.10E+11,b\n", "line 2: a spreadsheet has rounded"),
         ("genotype,fitness\nAT,1\nAU,2\n", "line 3: .* --alphabet dna"),
         ("genotype,fitness\nACG,1\nANG,2\n", "line 3: N may be an unknown base"),
@@ -140,7 +136,6 @@ def test_workbooks(tmp_path):
 def test_each_set_is_a_landscape(cli, tmp_path):
     rows = "Genotypeset\tGenotype\tScore\nTF1\tAAA\t0.4\nTF1\tAAC\t0.45\nTF2\tACC\t0.49\nTF2\tCCC\t0.36\n"
     (tmp_path / "t.tsv").write_text(rows)
-    assert "--set" in cli("landscape", "t.tsv").stderr
     printed = cli("landscape", "t.tsv", "--set", "TF1", "--out", "out").stdout
     assert "genotype from 'Genotype'; fitness from 'Score'" in printed
     assert pl.read_csv(tmp_path / "out/peaks.csv")["genotype"].to_list() == ["AAC"]

@@ -86,7 +86,7 @@ def test_simulations_run_on_a_sparse_table():
         assert first.shares.filter(phenotype="2.0")["share"].sum() / 200 == pytest.approx(to_ac, rel=0.3)
         runs = gp.evolve(map, **options | {"runs": 3})
         assert runs.runs["first_optimum"].min() > 1
-        assert "CC" + "W" * 300 in runs.population(2)["genotype"]
+        assert "A1C" in runs.population(2)["genotype"]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from ._core import InputError as InputError
 from ._core import TooLargeError as TooLargeError
 from ._runtime.results import __version__ as __version__
 from .io.tables.reader import read_table as read_table
+from .io.tables.reader import read_tables as read_tables
 from .landscapes.peaks import Landscape as Landscape
 from .landscapes.peaks import landscape as landscape
 from .maps.array import ArrayMap as ArrayMap

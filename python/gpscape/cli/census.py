@@ -8,6 +8,19 @@ from typer import Option
 import gpscape as gp
 from gpscape.cli.options import Out, Scheduler, Seed, Threads, check_out, cluster, write
 
+_MOST_VALUES_AS_PHENOTYPES = 100
+
+
+def _lead_to_landscape(map: "gp.Map") -> str:
+    """What to tell someone who gave a table of numbers, unless they are so many that its census is refused."""
+    if not isinstance(map, gp.TableMap) or map.levels is None:
+        return ""
+    values = f"the {len(map.levels):,} distinct numbers of this table"
+    advice = "for its peaks and epistasis use `gpscape landscape FILE`, with --threshold for its neutral networks"
+    if len(map.levels) > _MOST_VALUES_AS_PHENOTYPES:
+        raise gp.InputError(f"a census would take {values} as phenotypes; {advice}, or add --by-value if you mean that")
+    return f"This census takes {values} as phenotypes; {advice}\n\n"
+
 
 def census(
     map: "gp.Map",
@@ -16,9 +29,11 @@ def census(
     shards: Annotated[Path | None, Option(metavar="DIR", help="Work in shards, and keep them here to resume.")] = None,
     shard_size: Annotated[int | None, Option(help="Work in shards of up to this many genotypes.")] = None,
     no_components: Annotated[bool, Option("--no-components", help="Work in shards, and skip components.")] = False,
+    by_value: Annotated[bool, Option("--by-value", help="Take each number of a table as a phenotype.")] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Find the neutral networks, robustness and evolvability of a map."""
+    advice = "" if by_value else _lead_to_landscape(map)
     names = ["phenotypes", "transitions", "distributions", *["components"] * (not no_components)]
     check_out(out, names, "report.html")
     result: gp.Atlas | gp.ShardedCensus
@@ -34,7 +49,7 @@ def census(
             )
     else:
         result = gp.census(map, threads=threads)
-    print(result)
+    print(f"{advice}{result}")
     if out:
         from gpscape.reports.census import chapter
 

@@ -1,7 +1,7 @@
 """The MAP part of a command line: each kind of map is a subcommand with options of its own."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -31,13 +31,25 @@ def _builder(entry: registry.Entry) -> Callable[..., Any]:
     return build
 
 
+def _one_or_each(file: Path, **options: Any) -> "gp.Map | Mapping[str, gp.Map]":
+    """The map of a file, or a dict of them if it has several sets."""
+    tables = gp.read_tables(file, **options)
+    return tables if len(tables) > 1 else next(iter(tables.values()))
+
+
 def table(
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx or Parquet file, with or without gzip.")],
-    genotype: Annotated[str | None, Option(help="The column of sequences.")] = None,
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx, Parquet or .fl file, with or without gzip.")],
+    genotype: Annotated[str | None, Option(help="The column of sequences, or of mutations.")] = None,
     loci: Annotated[str | None, Option(help="One column for each locus, with commas.")] = None,
     phenotype: Annotated[str | None, Option(help="The column of labels.")] = None,
     fitness: Annotated[str | None, Option(help="The column of numbers.")] = None,
+    error: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of errors, or none.  [default: Delta, sigma, se, ...]")
+    ] = None,
+    minimise: Annotated[bool, Option("--minimise", help="Take lower numbers as better.")] = False,
     set: Annotated[str | None, Option(metavar="NAME", help="The set, condition or worksheet to read.")] = None,
+    wild_type: Annotated[str | None, Option(metavar="SEQUENCE", help="What the mutations depart from.")] = None,
+    first_site: Annotated[int | None, Option(help="The number of the wild type's first letter.  [default: 1]")] = None,
     alphabet: Annotated[str | None, Option(help="dna, rna, protein or LETTERS.  [default: what occurs]")] = None,
     min_score: Annotated[float | None, Option(help="Leave out the rows with a lower score.")] = None,
     missing: Annotated[Literal["refuse", "drop"], Option(help="For rows that lack a value.")] = "refuse",
@@ -47,17 +59,22 @@ def table(
     ] = False,
     shifts: Annotated[bool, Option("--shifts", help="Let a mutation slide the sequence by one place.")] = False,
     *,
-    numeric: bool = False,
+    as_landscapes: bool = False,
 ) -> Any:
     """A table of measured genotypes."""
-    return gp.read_table(
+    read: Callable[..., Any] = _one_or_each if as_landscapes else gp.read_table
+    return read(
         file,
         genotype=genotype,
         loci=loci,
         phenotype=phenotype,
         fitness=fitness,
-        numeric=numeric,
+        error=error,
+        numeric=as_landscapes,
+        minimise=minimise,
         set=set,
+        wild_type=wild_type,
+        first_site=first_site,
         alphabet=alphabet,
         min_score=min_score,
         missing=missing,
@@ -115,7 +132,7 @@ def landscape_command(job: Callable[..., None]) -> typer.Typer:
     group = typer.Typer(
         cls=_TableByDefault, help=job.__doc__, no_args_is_help=True, subcommand_metavar="FILE|MAP [OPTIONS]"
     )
-    group.command("table", help=table.__doc__)(joined(table, job, numeric=True))
+    group.command("table", help=table.__doc__)(joined(table, job, as_landscapes=True))
     for entry in registry.ENTRIES:
         if entry.is_landscape:
             group.command(entry.command, help=entry.help)(joined(_builder(entry), job))

@@ -10,22 +10,32 @@ from gpscape.cli.options import Out, Scheduler, Seed, Threads, check_out, cluste
 Start = Annotated[
     list[str] | None, Option(metavar="GENOTYPE", help="A genotype to start at; repeat it for more.  [default: drawn]")
 ]
-_AT_LEAST = ">="
 
 
 def _goal(map: "gp.Map", text: str | None) -> Any:
-    """A phenotype, or on a landscape the least fitness. A value that a table has names a phenotype, unless after >=."""
+    """A phenotype, or on a landscape a genotype or the least fitness.
+
+    A value that a table has names a phenotype, unless after >=, or after <= where lower is better.
+    """
     if text is None:
         return None
     if not map.gives_fitness():
         return map.phenotype_named(text)
     try:
-        number = float(text.strip().removeprefix(_AT_LEAST))
+        map.parse(text)
+    except gp.InputError as error:
+        no_genotype = error
+    else:
+        return text
+    bound = "<=" if map.is_minimised() else ">="
+    try:
+        number = float(text.strip().removeprefix(bound))
     except ValueError:
-        raise gp.InputError(f"{text!r} is no fitness; give a number, such as 0.5 or '{_AT_LEAST}0.5'") from None
-    is_named = (
-        _AT_LEAST not in text and isinstance(map, gp.TableMap) and map.levels is not None and number in map.levels
-    )
+        raise gp.InputError(
+            f"{text!r} is no fitness, such as 0.5 or '{bound}0.5', and no genotype: {no_genotype}"
+        ) from None
+    levels = map.levels if isinstance(map, gp.TableMap) else None
+    is_named = bound not in text and levels is not None and (-number if map.is_minimised() else number) in levels
     return map.phenotype_named(text) if is_named else number
 
 
@@ -35,7 +45,7 @@ def walk(
     hill_climb: Annotated[bool, Option("--hill-climb", help="Reject mutants that are worse.")] = False,
     source: Annotated[str | None, Option(help="The phenotype to start in.  [default: each]")] = None,
     target: Annotated[
-        str | None, Option(help="The phenotype, or the least fitness, to reach.  [default: each, or the summit]")
+        str | None, Option(help="The phenotype, genotype or least fitness to reach.  [default: each, or the summit]")
     ] = None,
     start: Start = None,
     max_steps: Annotated[int, Option(help="Steps after which a walk counts as unfinished.")] = 1_000_000,
@@ -54,7 +64,7 @@ def walk(
             map,
             source=None if source is None else map.phenotype_named(source),
             target=_goal(map, target),
-            genotypes=start or None,
+            start=start or None,
             walks=walks,
             hill_climb=hill_climb,
             max_steps=max_steps,
@@ -78,8 +88,10 @@ def evolve(
     ] = None,
     runs: Annotated[int, Option(help="Independent runs.")] = 1,
     generations: Annotated[int | None, Option(help="[default: until the optimum, 100,000 at most]")] = None,
-    target: Annotated[str | None, Option(help="Make fitness the match with this phenotype.")] = None,
-    stop_at: Annotated[str | None, Option(help="End a run at this phenotype, or at this fitness or more.")] = None,
+    target: Annotated[
+        str | None, Option(help="The phenotype whose match is fitness; on a landscape, the genotype to reach.")
+    ] = None,
+    stop_at: Annotated[str | None, Option(help="End a run at this phenotype, genotype or least fitness.")] = None,
     start: Start = None,
     log_fitness: Annotated[bool, Option("--log-fitness", help="Take fitness as a logarithm.")] = False,
     tournament: Annotated[int | None, Option(help="Select by tournaments of this size.")] = None,
@@ -99,7 +111,7 @@ def evolve(
             mutation_rate=mutation_rate,
             runs=runs,
             generations=generations,
-            target=None if target is None else map.phenotype_named(target),
+            target=_goal(map, target),
             stop_at=_goal(map, stop_at),
             start=start or None,
             log_fitness=log_fitness,

@@ -24,6 +24,7 @@ from gpscape.maps.table import TableMap
 from gpscape.maps.tabulation import Tabulation, table_of
 from gpscape.spaces.rules import MutationRules
 from gpscape.spaces.space import Space
+from gpscape.spaces.wild_type import WildType
 
 _NEWEST_VERSION = 2
 TABLES = ("transitions", "components", "distributions")
@@ -67,7 +68,10 @@ def _genotype_parts(contents: Contents) -> Iterator[pl.DataFrame]:
         needed = rows * (4 * tabulation.space.loci + 20) + 13 * tabulation.table.size
         checks.fits_in_memory(f"saving {rows:,} rows", needed, _REMEDY)
         letters, codes = tabulation.rows()
-        yield pl.DataFrame([pl.Series("letters", letters), pl.Series("code", codes)])
+        columns = [pl.Series("letters", letters), pl.Series("code", codes)]
+        if isinstance(contents.map, TableMap) and contents.map.errors is not None:
+            columns.append(pl.Series("error", contents.map.errors))
+        yield pl.DataFrame(columns)
         return
     undefined = len(tabulation.phenotypes)
     for codes in tabulation.compact_batches(_GENOTYPES_IN_A_FILE):
@@ -78,7 +82,10 @@ def _version(contents: Contents, map: dict[str, Any]) -> int:
     """The oldest version that holds this atlas. A reader of version 1 would overlook what version 2 adds."""
     space = contents.map.space
     in_parts = not _is_saved_as_rows(contents) and space.size > _GENOTYPES_IN_A_FILE
-    return 2 if in_parts or space.rules.in_force or "fitness" in map or "distances" in map else 1
+    # Where not all sites are loci, only the wild type says what the letters mean.
+    omits_sites = "wild_type" in map and map["wild_type"]["sites"] != list(range(1, space.loci + 1))
+    is_newer = not map.keys().isdisjoint({"fitness", "distances", "minimised"})
+    return 2 if in_parts or space.rules.in_force or omits_sites or is_newer else 1
 
 
 def save(path: str | PathLike[str], contents: Contents) -> None:
@@ -150,7 +157,11 @@ def _map(
     restored: Map
     if about["kind"] == "TableMap":
         levels = phenotypes["fitness"].to_numpy() if "fitness" in phenotypes.columns else None
-        restored = TableMap(space, *_letters_and_codes(parts[0], space), names, levels)
+        restored = TableMap(space, *_letters_and_codes(parts[0], space), names, levels, minimised="minimised" in about)
+        if "error" in parts[0].collect_schema():
+            restored.errors = _read(parts[0].select("error"))["error"].to_numpy()
+        if "wild_type" in about:
+            restored.naming = WildType(**about["wild_type"])
         restored.description = about["parameters"]
         tabulation = restored.tabulation
     else:

@@ -477,6 +477,10 @@ class Map(ABC):
         """Internal: the genotypes that a population starts from, unless that is the whole space."""
         return None
 
+    def is_minimised(self) -> bool:
+        """Internal: whether the fitness is the negative of the numbers that the user gives and reads."""
+        return False
+
     def freezing_points(self) -> Sequence[Phenotype]:
         """Internal: the phenotypes that end a line of innovations, so that a population freezes in one of them."""
         return ()

@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -141,6 +141,10 @@ def describe(map: Map, phenotypes: pl.Series) -> dict[str, Any]:
         usual_fitness = twin.fitness
     elif isinstance(map, TableMap):
         kind, about = TableMap, {"kind": "TableMap", "parameters": map.description}
+        if map.minimised:
+            about["minimised"] = True
+        if map.naming is not None:
+            about["wild_type"] = asdict(map.naming)
         # A table makes its dict of fitness values on first use, which is slow for a large one.
         if type(map) is TableMap and "fitness" not in vars(map):
             return about | _own_distances(map, TableMap, phenotypes)

@@ -12,13 +12,18 @@ import polars as pl
 
 from gpscape import _core
 from gpscape._core import InputError
-from gpscape._runtime import checks
+from gpscape._runtime import checks, jobs
 from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Codes, Floats, Letters, Phenotype
+from gpscape.maps.base import Genotypes
 from gpscape.maps.tabulated import TabulatedMap
 from gpscape.maps.tabulation import Tabulation
+from gpscape.spaces.letters import ranks
 from gpscape.spaces.rules import MutationRules
 from gpscape.spaces.space import Space
+from gpscape.spaces.wild_type import WildType
+
+_LETTERS_HASHED_AT_ONCE = 1 << 24
 
 
 @checked
@@ -31,6 +36,12 @@ class TableMap(TabulatedMap):
         The value of each genotype, as the engine holds it.
     levels : array or None
         The distinct fitness values of a numeric table, in ascending order.
+    errors : array or None
+        The error of each genotype's fitness, in the order of the genotypes, with NaN where it has none.
+    minimised : bool
+        Whether lower numbers are better. `levels` and `fitness` are then negated; phenotypes keep the file's digits.
+    naming : object or None
+        What turns genotypes into their mutations, and back.
     rows : int
         The genotypes that it lists; one that is in several sets counts once for each.
     has_repeats : bool
@@ -45,10 +56,23 @@ class TableMap(TabulatedMap):
     (3, [0.1, 0.5], '0.1')
     """
 
+    errors: Floats | None = None
+    minimised: bool = False
+    naming: WildType | None = None
+
     def __init__(
-        self, space: Space, letters: Letters, codes: Codes, phenotypes: pl.Series | None, levels: Floats | None = None
+        self,
+        space: Space,
+        letters: Letters,
+        codes: Codes,
+        phenotypes: pl.Series | None,
+        levels: Floats | None = None,
+        *,
+        minimised: bool = False,
     ) -> None:
-        self.space, self.levels = space, levels
+        self.space, self.levels, self.minimised = space, levels, bool(minimised)
+        if minimised and phenotypes is None and levels is not None:
+            phenotypes = pl.Series("phenotype", 0.0 - levels).cast(pl.String)
         self.description: dict[str, Any] = {"source": "rows", "notes": []}
         self.tabulation, self.has_repeats = Tabulation.of_rows(
             space, space.for_engine(letters), codes, phenotypes, levels
@@ -56,11 +80,62 @@ class TableMap(TabulatedMap):
         self.rows = self.tabulation.table.size if self.tabulation.table.is_listed else len(codes)
 
     def with_rules(self, rules: MutationRules) -> Self:
+        if self.naming is not None and (rules.shifts or rules.double_stranded):
+            self.naming.check_whole()
         ruled = super().with_rules(rules)
         vars(ruled).pop("pieces", None)
         if ruled.tabulation.table.is_listed:
             ruled.rows = ruled.tabulation.table.size
+        if self.errors is not None and rules.double_stranded:
+            # The rows of two strands become one, which keeps the greater error.
+            ruled.errors = np.full(ruled.rows, np.nan)
+            np.fmax.at(ruled.errors, ranks(ruled.space.canonical(self.listed()[0])), self.errors)
         return ruled
+
+    @property
+    def wild_type(self) -> str | None:
+        """The sequence that mutations depart from. Where only their names tell it, its letters at the named sites."""
+        return None if self.naming is None else self.naming.text
+
+    def is_minimised(self) -> bool:
+        return self.minimised
+
+    @property
+    def _shows_mutations(self) -> bool:
+        # A genotype may be spelled by its other strand, which departs from the wild type nearly everywhere.
+        return self.naming is not None and self.naming.names_results and not self.space.rules.double_stranded
+
+    def _spelled_out(self, genotype: str) -> str:
+        if self.naming is None:
+            return genotype
+        # Where results are sequences, 'WT' and '01' may be such.
+        if not self.naming.names_results and len(genotype) == self.space.loci:
+            pairs = zip(genotype, self.space.alphabets, strict=True)
+            if all(letter in alphabet or letter.upper() in alphabet for letter, alphabet in pairs):
+                return genotype
+        return self.naming.spelled_out(genotype)
+
+    def parse(self, genotype: str) -> list[int]:
+        """As `Map.parse`. A table that has a wild type also takes mutations, in any spelling that a file may have."""
+        spelled = self._spelled_out(genotype)
+        if self.naming is not None and spelled != genotype:
+            for site, letter, alphabet in zip(self.naming.sites, spelled, self.space.alphabets, strict=True):
+                if letter not in alphabet:
+                    raise checks.unknown(f"letter at site {site},", letter, alphabet)
+        return self.space.parse(spelled)
+
+    def letters(self, genotypes: Genotypes) -> Letters:
+        """As `Map.letters`, with the spellings that `parse` takes."""
+        texts = [genotypes] if isinstance(genotypes, str) else genotypes
+        if len(genotypes) == 0 or not isinstance(texts[0], str):
+            return super().letters(genotypes)
+        return self.space.parse_many([self._spelled_out(str(text)) for text in texts])
+
+    def format(self, letters: Genotypes) -> pl.Series:
+        """As `Map.format`. Long genotypes, and those that were read as mutations, are named by their mutations."""
+        if self.naming is None or not self._shows_mutations:
+            return super().format(letters)
+        return self.naming.format(self.space, self.letters(letters))
 
     @cached_property
     def fitness(self) -> Mapping[Phenotype, float] | None:  # type: ignore[override]
@@ -101,7 +176,7 @@ class TableMap(TabulatedMap):
             return int(text)
         if self.levels is not None:
             number = pl.Series([text.strip()]).cast(pl.Float64, strict=False)[0]
-            for code in np.flatnonzero(self.levels == number):
+            for code in np.flatnonzero((-self.levels if self.minimised else self.levels) == number):
                 return str(self.tabulation.phenotypes[int(code)])
         return text
 
@@ -117,7 +192,13 @@ class TableMap(TabulatedMap):
         else:
             digest.update(self.levels.tobytes())
         if self.tabulation.table.is_listed:
-            digest.update(self.listed()[0].data)
+            table, step = self.tabulation.table, max(1, _LETTERS_HASHED_AT_ONCE // self.space.loci)
+            with jobs.running(None) as job:
+                for start in range(0, table.size, step):
+                    rows = np.arange(start, min(start + step, table.size), dtype=np.uint64)
+                    digest.update(table.letters(job, rows).data)
+        if self.errors is not None:
+            digest.update(np.nan_to_num(self.errors, nan=-1).tobytes())
         digest.update(self.tabulation.compact_codes().data)
         return digest.hexdigest()
 
@@ -127,7 +208,7 @@ class TableMap(TabulatedMap):
         Parameters
         ----------
         threshold : float
-            The least fitness.
+            The least fitness. In a minimised table that is the negative of the greatest value.
 
         Returns
         -------
@@ -140,7 +221,9 @@ class TableMap(TabulatedMap):
         >>> table.above(0.5).evaluate(["AA", "AC"]).to_list()
         ['above', None]
         """
-        return rows_above(self.tabulation, threshold, self.description)
+        fit_enough = rows_above(self.tabulation, threshold, self.description, minimised=self.minimised)
+        fit_enough.naming = self.naming
+        return fit_enough
 
     @cached_property
     def pieces(self) -> int:
@@ -158,7 +241,15 @@ class TableMap(TabulatedMap):
             return []
         genotype = ", ".join(repr(name) if name else "the unnamed column" for name in self.description["genotype"])
         role = "fitness" if self.description["numeric"] else "phenotype"
-        return [f"Columns: genotype from {genotype}; {role} from {self.description['values']!r}"]
+        errors = f"; errors from {self.description['error']!r}" if self.description.get("error") else ""
+        return [f"Columns: genotype from {genotype}; {role} from {self.description['values']!r}{errors}"]
+
+    def _conventions(self) -> list[str]:
+        lines = ["Lower values are better, so the fitness is the negative of each"] if self.minimised else []
+        if self.naming is not None and self._shows_mutations:
+            sites = f"{len(self.naming.sites):,} sites from {self.naming.sites[0]} to {self.naming.sites[-1]}"
+            lines.append(f"Genotypes are named by their mutations at {sites}; WT is the wild type {self.naming.origin}")
+        return lines
 
     def _alphabets_used(self) -> str:
         alphabets = sorted(set(self.space.alphabets), key=lambda alphabet: (-len(alphabet), alphabet))
@@ -168,7 +259,7 @@ class TableMap(TabulatedMap):
         return f"Alphabets at {self.space.loci:,} loci: {varying}{shown}. Robustness depends on them"
 
     def remarks(self) -> list[str]:
-        remarks = [*self._columns_used(), self._alphabets_used(), *self.description["notes"]]
+        remarks = [*self._columns_used(), self._alphabets_used(), *self._conventions(), *self.description["notes"]]
         if self.pieces > 1:
             remarks.append(f"The rows fall into {self.pieces:,} pieces that no mutation joins")
         if self.tabulation.table.overlaps:
@@ -183,13 +274,18 @@ def _as_one(space: Space, letters: Letters, name: str) -> TableMap:
     return TableMap(space, letters, np.zeros(len(letters), np.uint32), pl.Series("phenotype", [name]))
 
 
-def rows_above(landscape: Tabulation, threshold: float, description: dict[str, Any]) -> TableMap:
+def rows_above(
+    landscape: Tabulation, threshold: float, description: dict[str, Any], *, minimised: bool = False
+) -> TableMap:
     """The map of one phenotype, 'above', that the genotypes with at least this fitness have."""
     threshold = checks.as_written("threshold", threshold)
+    bound = f"a value of {0.0 - threshold:g} or less" if minimised else f"a fitness of {threshold:g} or more"
     if landscape.levels is None or landscape.levels[-1] < threshold:
+        if minimised:
+            raise InputError(f"no genotype has {bound}; raise the threshold")
         raise InputError(f"no genotype has a fitness of {threshold!r} or more; lower the threshold")
     letters, _ = landscape.rows(int(np.searchsorted(landscape.levels, threshold)))
     fit_enough = _as_one(landscape.space, letters, "above")
-    notes = [*description["notes"], f"Only genotypes with a fitness of {threshold:g} or more count"]
+    notes = [*description["notes"], f"Only genotypes with {bound} count"]
     fit_enough.description = description | {"threshold": threshold, "notes": notes}
     return fit_enough

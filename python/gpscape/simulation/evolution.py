@@ -352,12 +352,23 @@ class Evolution(Result):
         letters = self.map.space.canonical(letters)
         return pl.DataFrame([self.map.format(letters), self.map.evaluate(letters)])
 
+    def _head_start(self) -> list[str]:
+        """A run that begins where it should end says nothing about the way there."""
+        for column, what in (("first_optimum", "the optimum"), ("arrival", "what ends a run")):
+            if count := self.runs[column].to_list().count(0):
+                runs = f"{count:,} of {self.runs.height:,} runs"
+                return [f"Generation 0 already held {what} in {runs}; choose where they begin with start (--start)"]
+        return []
+
     def _summary(self) -> Summary:
         settings = "mutation rate {mutation_rate:g}, seed {seed}".format(**self.provenance)
         if self._offspring:
             lines = [f"(1+{self._offspring}) search on {self.map!r}: {settings}"]
         else:
             lines = [f"Genetic algorithm on {self.map!r}: population {self.provenance['population']:,}, {settings}"]
+        lines = [*self._head_start(), *lines]
+        if self.map.is_minimised():
+            lines.append("Lower values are better: phenotypes are the table's values, and each fitness is negated")
         if extinct := int(self._column("extinct").sum()):
             lines.append(f"{extinct:,} of {self.runs.height:,} runs went extinct: all their genotypes were undefined")
         if "leaf" in self.runs.columns:
@@ -367,8 +378,12 @@ class Evolution(Result):
         if self._goal.codes and self._names is not None:
             goal = " or ".join(repr(self._names[code]) for code in self._goal.codes[:_LEAVES_SHOWN])
             goal += " or another of stop_at" if len(self._goal.codes) > _LEAVES_SHOWN else ""
+        elif math.isfinite(self._goal.least) and self.map.is_minimised():
+            goal = f"a value of at most {0.0 - self._goal.least:g}"
         elif math.isfinite(self._goal.least):
             goal = f"a fitness of at least {self._goal.least:g}"
+        elif self.optimum is not None and self.map.is_minimised():
+            goal = f"the optimum, the value {0.0 - self.optimum:g},"
         elif self.optimum is not None:
             goal = f"the optimum, fitness {self.optimum:g},"
         else:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from numpy.typing import NDArray
 
@@ -18,8 +18,16 @@ from gpscape.maps.base import Genotypes, Map
 from gpscape.maps.values import NotLabelledError
 from gpscape.simulation.evolution import SETTLE, Evolution, Goal, Records
 from gpscape.simulation.ga_plan import ClassPlan, LandscapePlan, Plan
+from gpscape.simulation.genotype_targets import Marked, are_genotypes
 from gpscape.structure.atlas import Atlas
-from gpscape.structure.fitness import FitnessValues, GenotypeFitness, hides_floats, is_landscape, is_number
+from gpscape.structure.fitness import (
+    FitnessValues,
+    GenotypeFitness,
+    hides_floats,
+    is_landscape,
+    is_number,
+    named_levels,
+)
 from gpscape.theory.waiting import GENERATION_LIMIT
 
 _LETTERS_KEPT = 1 << 24
@@ -53,6 +61,13 @@ def _sizes(population: int | None, offspring: int | None, **of_populations: obje
     return {"population": 1, "offspring": checks.whole("offspring", offspring, 1, 2**32 - 1)}
 
 
+def _is_a_place(map: Map, target: object) -> bool:
+    """Whether a target is somewhere to arrive on a landscape, rather than what sets the fitness."""
+    if isinstance(target, float):
+        return map.gives_fitness(integers_count=True)
+    return are_genotypes(map, [target]) or (named_levels(map) > 0 and map.gives_fitness())
+
+
 @checked
 def evolve(
     map: Map | Atlas | NDArray[Any],
@@ -63,7 +78,7 @@ def evolve(
     generations: int | None = None,
     runs: int = 1,
     fitness: FitnessValues | None = None,
-    target: Phenotype | None = None,
+    target: Phenotype | float | None = None,
     log_fitness: bool = False,
     tournament: int | None = None,
     crossover: float = 0.0,
@@ -96,8 +111,9 @@ def evolve(
         Independent runs.
     fitness : dict or function, optional
         The fitness of each phenotype, in place of the map's own.
-    target : str or int, optional
-        On a map with no fitness, makes it the number of places that match this phenotype.
+    target : str, int or float, optional
+        On a map with no fitness, makes it the number of places that match this phenotype. A landscape keeps its
+        fitness, and there this is the same as `stop_at`.
     log_fitness : bool
         Whether fitness is a logarithm, so that parents are drawn in proportion to its exponential.
     tournament : int, optional
@@ -107,8 +123,9 @@ def evolve(
     start : str, list of str, or array of shape (n, loci), optional
         Generation 0, or genotypes to draw it from. By default it is drawn from the space, from a table's rows, or
         from a landscape's defined genotypes.
-    stop_at : phenotype, number, or list of them, optional
-        A run ends at any of these phenotypes. On a landscape, a number means at least this fitness.
+    stop_at : phenotype, number, genotype, or list of them, optional
+        A run ends at any of these phenotypes. On a landscape, a number means at least this fitness, and a genotype's
+        text means that genotype alone.
     stop_when : {"seen", "majority"}, optional
         Whether it ends at the first sighting or the first majority. By default the first, but on the way to the
         optimum of a labyrinth that branches it waits for the majority, which says where the run froze.
@@ -159,9 +176,14 @@ def evolve(
     }
     if crossover:
         map.space.refuse("crossover", "double strands")
+    if target is not None and stop_at is None and fitness is None and _is_a_place(map, target):
+        target, stop_at = None, target
     stops = [] if stop_at is None else checks.one_or_many(stop_at)
     if stop_at is not None and not stops:
         raise InputError("stop_at is empty; name at least one phenotype, or leave it out")
+    if fitness is None and target is None and are_genotypes(map, stops):
+        map = Marked(map, stops, threads)
+        tabulation, stops = None, map.targets
     to_optimum = generations is None and stop_at is None
     told_majority = stop_when == "majority"
     if stop_when is None:
@@ -189,7 +211,7 @@ def evolve(
         plan = LandscapePlan(GenotypeFitness.of(map, threads, tabulate_up_to=most), may_be_negative=may_be_negative)
     else:
         with _refusing_landscapes():
-            plan = ClassPlan(map, tabulation, fitness, target, may_be_negative=may_be_negative)
+            plan = ClassPlan(map, tabulation, fitness, cast(Phenotype | None, target), may_be_negative=may_be_negative)
     if to_optimum and plan.optimum is None:
         raise InputError("the best fitness of this map is not known; give generations or stop_at")
     if to_optimum and target is not None:
@@ -247,5 +269,6 @@ def _refusing_landscapes() -> Iterator[None]:
         yield
     except NotLabelledError:
         raise InputError(
-            "this map gives floats, which are its fitness; leave out fitness and target, and give stop_at as a number"
+            "this map gives floats, which are its fitness; leave out fitness and target, and give stop_at as a number "
+            "or a genotype"
         ) from None

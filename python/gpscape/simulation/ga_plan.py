@@ -135,7 +135,8 @@ class LandscapePlan(Plan):
 
     def __init__(self, fitness: GenotypeFitness, *, may_be_negative: bool) -> None:
         if fitness.levels is not None and fitness.levels[0] < 0 and not may_be_negative:
-            raise negative_fitness("the lowest fitness", fitness.levels[0])
+            whose = "the lowest fitness" + ", which is the highest value negated," * fitness.map.is_minimised()
+            raise negative_fitness(whose, fitness.levels[0])
         self.map = fitness.map
         self.optimum = fitness.best
         self.zero_is_worst = not may_be_negative

@@ -13,7 +13,7 @@ from gpscape._runtime import executors, jobs
 from gpscape._runtime.arrays import Flags, Letters, Phenotype
 from gpscape.maps.base import Map
 from gpscape.maps.evaluator import Evaluator, seed_for
-from gpscape.structure.fitness import FitnessValues, GenotypeFitness, PhenotypeFitness
+from gpscape.structure.fitness import FitnessValues, GenotypeFitness, PhenotypeFitness, as_measured
 
 _LONGEST_PATH = 32
 _PATHS_KEPT = 10
@@ -157,4 +157,7 @@ class LandscapePlan(Plan):
         walks_of: Counter[tuple[float, ...]] = Counter()
         for values, walks in paths:
             walks_of[tuple(values)] += walks
-        return [(list(values), walks) for values, walks in walks_of.items()]
+        return [([as_measured(self.map, value) for value in values], walks) for values, walks in walks_of.items()]
+
+    def _shown(self, readings: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(as_measured(self.map, readings))

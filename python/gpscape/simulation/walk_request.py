@@ -30,6 +30,12 @@ class Request:
     executor: executors.Executor
     threads: int | None
     task_threads: int | None
+    drawn: Letters | None = None
+    """Starts that were drawn for the user, and stand in for `genotypes`."""
+
+    @property
+    def has_starts(self) -> bool:
+        return self.genotypes is not None or self.drawn is not None
 
     def check_size(self, sources: int, targets: int) -> None:
         pairs = sources * targets
@@ -40,6 +46,8 @@ class Request:
         checks.fits_in_memory(f"{pairs * self.walks:,} walks", needed, "ask for fewer")
 
     def given_letters(self) -> Letters:
+        if self.drawn is not None:
+            return self.drawn
         return self.map.space.canonical(self.map.letters([] if self.genotypes is None else self.genotypes))
 
     def check_defined(self, letters: Letters, is_undefined: Flags, value: str) -> None:

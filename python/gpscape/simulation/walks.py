@@ -1,6 +1,7 @@
-"""Random walks and hill climbs to a phenotype or to a fitness."""
+"""Random walks and hill climbs to a phenotype, a genotype or a fitness."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -14,6 +15,7 @@ from gpscape.maps.array import as_map
 from gpscape.maps.base import Genotypes, Map
 from gpscape.maps.values import NotLabelledError
 from gpscape.simulation import walks_to_fitness, walks_to_phenotypes
+from gpscape.simulation.genotype_targets import Marked, are_genotypes
 from gpscape.simulation.walk_request import MOST_PAIRS, Request
 from gpscape.simulation.walk_results import Walks
 from gpscape.structure.atlas import Atlas
@@ -33,12 +35,25 @@ def _aims_at_fitness(request: Request) -> bool:
     return is_landscape(map, targets)
 
 
+def _to_genotypes(request: Request, targets: list[str]) -> Walks:
+    marked = Marked(request.map, targets, request.threads)
+    between_classes = replace(request, map=marked, atlas=None, targets=marked.targets)
+    if request.sources is None and request.genotypes is None:
+        if request.exact:
+            raise InputError("exact waiting times to a genotype need a source value; give one, or leave exact out")
+        request.check_size(1, len(targets))
+        between_classes = replace(between_classes, drawn=walks_to_fitness.drawn(request, marked.landscape))
+    note = f"On {request.map!r}, walks end at the target genotype, and at no other of the same value"
+    return walks_to_phenotypes.run(between_classes, [note])
+
+
 @checked
 def walk(
     map: Map | Atlas | NDArray[Any],
     *,
     source: Phenotype | Sequence[Phenotype] | None = None,
     target: Phenotype | float | Sequence[Phenotype | float] | None = None,
+    start: Genotypes | None = None,
     genotypes: Genotypes | None = None,
     walks: int = 1000,
     hill_climb: bool = False,
@@ -49,7 +64,7 @@ def walk(
     executor: executors.Executor = None,
     threads: int | None = None,
 ) -> Walks:
-    """Times random walks or hill climbs: from each source to each target, or on a landscape to a fitness.
+    """Times random walks or hill climbs: from each source to each target, or on a landscape to a fitness or a genotype.
 
     Parameters
     ----------
@@ -59,11 +74,14 @@ def walk(
     source : phenotype or list of them, optional
         Walks start uniformly in each; by default in every phenotype. On a landscape they start uniformly among the
         defined genotypes.
-    target : phenotype, number, or list of them, optional
-        By default every phenotype. On a landscape a number means at least this fitness, and the default is the
-        summit. A numeric table of up to 1,000 values walks between all pairs of them, unless given `genotypes`.
-    genotypes : str, list of str, or array of shape (n, loci), optional
+    target : phenotype, number, genotype, or list of them, optional
+        By default every phenotype. On a landscape a number means at least this fitness, a genotype's text means that
+        genotype alone, and the default is the summit. A numeric table of up to 1,000 values walks between all pairs of
+        them, unless given `start`.
+    start : str, list of str, or array of shape (n, loci), optional
         Walks start at these in turn. That needs no census, and so works in a space of any size.
+    genotypes : str, list of str, or array of shape (n, loci), optional
+        Another name for `start`.
     walks : int
         For each pair of source and target.
     hill_climb : bool
@@ -96,6 +114,9 @@ def walk(
     ['00']
     """
     check_climb(hill_climb, fitness)
+    if start is not None and genotypes is not None:
+        raise InputError("start and genotypes are two names for one option; give only start")
+    genotypes = genotypes if start is None else start
     if genotypes is not None and source is not None:
         raise InputError("give either a source phenotype or genotypes to start from, not both")
     if exact and (hill_climb or genotypes is not None):
@@ -116,6 +137,8 @@ def walk(
         threads=threads,
         task_threads=executors.threads_of_a_task(executor, threads),
     )
+    if request.targets and fitness is None and are_genotypes(request.map, request.targets):
+        return _to_genotypes(request, request.targets)
     if _aims_at_fitness(request):
         return walks_to_fitness.run(request)
     try:
@@ -125,7 +148,7 @@ def walk(
         if source is not None or fitness is not None or not all(is_number(goal) for goal in request.targets or ()):
             raise InputError(
                 "this map gives floats, which are its fitness; leave out source and fitness, and give the target as "
-                "a number"
+                "a number or a genotype"
             ) from None
     return walks_to_fitness.run(request)
 

@@ -1,6 +1,7 @@
 """Walks on a landscape, which end at a fitness or above it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from gpscape.maps.evaluator import seed_for
 from gpscape.simulation.walk_plan import Aim, LandscapePlan, Source
 from gpscape.simulation.walk_request import Request
 from gpscape.simulation.walk_results import Walks, assembled
-from gpscape.structure.fitness import GenotypeFitness, levels_record
+from gpscape.structure.fitness import GenotypeFitness, as_measured, levels_record
 
 
-def _drawn(request: Request, fitness: GenotypeFitness) -> Letters:
+def drawn(request: Request, fitness: GenotypeFitness) -> Letters:
     """A start for each walk, uniform among the defined genotypes."""
     space, seed = request.map.space, seed_for(request.seed, "starts")
     listed = fitness.listed_if_rare(request.threads, "give some as genotypes (--start)")
@@ -32,9 +33,10 @@ def run(request: Request) -> Walks:
     fitness = GenotypeFitness.of(request.map, request.threads, tabulate_up_to=math.inf if to_summit else 0)
     if to_summit and fitness.best is None:
         raise InputError("this landscape is too large to find its summit; give the least fitness to reach as target")
-    targets = list(dict.fromkeys(fitness.threshold("target", least) for least in request.targets or [fitness.best]))
+    asked = request.targets or [as_measured(request.map, fitness.best)]
+    targets = list(dict.fromkeys(fitness.threshold("target", least) for least in asked))
 
-    starts = _drawn(request, fitness) if request.genotypes is None else request.given_letters()
+    starts = drawn(request, fitness) if request.genotypes is None else request.given_letters()
     values = fitness.evaluate(starts, request.threads)
     request.check_defined(starts, np.isnan(values), "fitness")
     sources = [Source(starts, values, request.seed)]
@@ -43,7 +45,9 @@ def run(request: Request) -> Walks:
     )
     aims = [Aim(target, np.ones(1, bool)) for target in targets]
     outcomes = plan.run(request.executor, aims, request.walks)
-    made_by = request.provenance([], targets, starts, levels_record(values))
-    goal = "the summit" if to_summit else "the target's fitness or above it"
+    aims = [replace(aim, target=as_measured(request.map, aim.target)) for aim in aims]
+    made_by = request.provenance([], [aim.target for aim in aims], starts, levels_record(values))
+    or_better = "the target's value or below it" if request.map.is_minimised() else "the target's fitness or above it"
+    goal = "the summit" if to_summit else or_better
     note = f"On {request.map!r}, walks end at {goal}"
     return assembled(request.map, [None], aims, outcomes, made_by, [note])

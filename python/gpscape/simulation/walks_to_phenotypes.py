@@ -1,6 +1,6 @@
 """Walks between phenotypes, beside their theory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -126,9 +126,9 @@ def _fitness_used(survey: Survey | None, plan: PhenotypePlan, targets: list[Phen
     return fitness_record(names, fitness.of_all(names))
 
 
-def run(request: Request) -> Walks:
+def run(request: Request, remarks: Sequence[str] = ()) -> Walks:
     map = request.map
-    needs_no_table = request.atlas is None and request.genotypes is not None
+    needs_no_table = request.atlas is None and request.has_starts
     survey, tabulation = (None, None) if needs_no_table else _surveyed(request)
     if request.exact:
         map.space.refuse("exact waiting times", "rates")
@@ -137,12 +137,12 @@ def run(request: Request) -> Walks:
         raise InputError("no genotype of this map has a phenotype, so there is nowhere to walk")
     for target in targets:
         map.check_phenotype(target)
-    names: list[Any] = _chosen(request.sources, survey) if request.genotypes is None else [None]
+    names: list[Any] = [None] if request.has_starts else _chosen(request.sources, survey)
     request.check_size(len(names), len(targets))
 
     evaluator = map.evaluator(tabulation)
-    notes: list[str] = []
-    if survey is not None and tabulation is not None and request.genotypes is None:
+    notes = list(remarks)
+    if survey is not None and tabulation is not None and not request.has_starts:
         sources = _drawn(request, survey, tabulation.table, evaluator, names)
         aims = _aims_with_theory(request, survey, tabulation.table, evaluator, names, targets, notes)
     else:

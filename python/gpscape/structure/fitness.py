@@ -179,9 +179,14 @@ def named_levels(map: Map) -> int:
     return len(map.levels) if isinstance(map, TableMap) and map.levels is not None else 0
 
 
+def as_measured(map: Map, fitness: Any) -> Any:
+    """Fitness values as the user's own numbers, or the other way round."""
+    return 0.0 - fitness if map.is_minimised() else fitness
+
+
 def as_phenotypes(map: Map, fitness: Floats) -> pl.Series:
     """Values of a landscape as its `evaluate` gives them. NaN becomes null."""
-    values = pl.Series(fitness, nan_to_null=True)
+    values = pl.Series(as_measured(map, fitness), nan_to_null=True)
     return values.cast(pl.String) if named_levels(map) else values
 
 
@@ -210,10 +215,13 @@ class GenotypeFitness:
         return None if self.levels is None else float(self.levels[-1])
 
     def threshold(self, name: str, least: Any) -> float:
-        """A fitness to aim at, which must not be out of reach."""
+        """The fitness to aim at for a number of the user's, which must not be out of reach."""
         # Adding zero turns -0.0 into 0.0.
-        threshold = checks.as_written(name, least) + 0.0
+        threshold: float = as_measured(self.map, checks.as_written(name, least)) + 0.0
         if self.best is not None and threshold > self.best:
+            if self.map.is_minimised():
+                lowest = 0.0 - self.best
+                raise InputError(f"no genotype has a value of {least!r} or less; raise {name} to {lowest!r} or more")
             raise InputError(
                 f"no genotype has a fitness of {threshold!r} or more; lower {name} to {self.best!r} or less"
             )

@@ -9,6 +9,7 @@ from gpscape._core import InputError
 from gpscape._runtime import checks
 from gpscape._runtime.arrays import Letters
 from gpscape.io.tables.sheet import Sheet
+from gpscape.spaces.letters import renumber
 from gpscape.spaces.space import Space
 
 _NAMED = {"dna": "ACGT", "rna": "ACGU", "protein": "ACDEFGHIKLMNPQRSTVWY"}
@@ -45,6 +46,14 @@ class Alphabet:
         text = "".join(self.letters)
         return not text.isascii() or len({letter.upper() for letter in self.letters}) < len(self.letters)
 
+    def meant(self, letter: str) -> str:
+        """In dna and in rna, T and U are one base."""
+        return _SYNONYMS.get(self.kind or "", {}).get(letter, letter)
+
+    def at_locus(self, occurring: list[str]) -> list[str]:
+        """The letters of a locus. A protein has a stop only where one occurs."""
+        return [*self.letters, _STOP] if self.kind == "protein" and _STOP in occurring else list(self.letters)
+
     def upper(self) -> "Alphabet":
         return Alphabet(tuple(letter.upper() for letter in self.letters), self.kind)
 
@@ -77,20 +86,17 @@ def observed_space(sheet: Sheet, found: list[list[str]], letters: Letters) -> Sp
 
 def named_space(sheet: Sheet, found: list[list[str]], letters: Letters, alphabet: Alphabet) -> Space:
     """The space of the user's alphabet. It renumbers `letters` in place, from those `found` to the alphabet's."""
-    synonyms = _SYNONYMS.get(alphabet.kind or "", {})
-    alphabets = []
+    alphabets, new_places = [], []
     for locus, occurring in enumerate(found):
-        allowed = list(alphabet.letters)
-        if alphabet.kind == "protein" and _STOP in occurring:
-            allowed.append(_STOP)
-        meant = [synonyms.get(letter, letter) for letter in occurring]
+        allowed = alphabet.at_locus(occurring)
+        meant = [alphabet.meant(letter) for letter in occurring]
         for place, letter in enumerate(meant):
             if letter not in allowed:
                 reason = checks.unknown(f"letter at locus {locus + 1},", letter, allowed)
                 can_drop = alphabet.is_nucleic and letter == UNKNOWN_BASE
                 remedy = "leave such rows out with --missing drop" if can_drop else "name another alphabet"
                 raise sheet.fault(int(np.argmax(letters[:, locus] == place)), f"{reason}, or {remedy}")
-        places = np.array([allowed.index(letter) for letter in meant], np.uint16)
-        letters[:, locus] = places[letters[:, locus]]
+        new_places.append([allowed.index(letter) for letter in meant])
         alphabets.append(allowed)
+    renumber(letters, new_places)
     return Space(alphabets)

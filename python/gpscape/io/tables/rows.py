@@ -1,11 +1,14 @@
 """Rows that lack a value, or are repeated."""
 
-import numpy as np
+from collections.abc import Callable
+from dataclasses import replace
+
 import polars as pl
 
 from gpscape._core import InputError
 from gpscape._runtime.arrays import Integers
 from gpscape.io.tables.columns import Columns
+from gpscape.io.tables.errors import ERROR
 from gpscape.io.tables.sheet import Sheet
 
 SCORE = "score"
@@ -50,8 +53,7 @@ def complete(sheet: Sheet, columns: Columns, score: str | None, rule: str) -> Sh
     raise sheet.fault(at, f"{sheet.name(column)!r} {problem}; correct it, or use --missing drop")
 
 
-def _conflict(sheet: Sheet, group: tuple[str, list[int], list[object]], numeric: bool) -> InputError:
-    genotype, places, values = group
+def _conflict(sheet: Sheet, genotype: str, places: list[int], values: list[object], numeric: bool) -> InputError:
     other = next(at for at, value in enumerate(values) if value != values[0])
     reason = f"{genotype[:40]!r} has the value {values[other]!r}, but {values[0]!r} on {sheet.place(places[0])}"
     remedy = "--duplicates mean or --duplicates drop" if numeric else "--duplicates drop"
@@ -60,10 +62,22 @@ def _conflict(sheet: Sheet, group: tuple[str, list[int], list[object]], numeric:
     )
 
 
-def merged(sheet: Sheet, genotypes: pl.Series, column: str, rule: str) -> tuple[Sheet, Integers]:
-    """The sheet with one row for each genotype and one value in `column`, and the positions of the rows that stay."""
+def _with_merged_errors(sheet: Sheet, rows: pl.DataFrame) -> Sheet:
+    """A mean has the standard error that those of its rows imply. Rows that agree are one measurement, copied."""
+    error = pl.col(ERROR)
+    of_mean = (error.pow(2).mean() / pl.len()).sqrt()
+    merged_error = pl.when(pl.col("value").n_unique() > 1).then(of_mean).otherwise(error.max())
+    errors = rows.with_columns(sheet.frame[ERROR]).select(merged_error.over("genotype"))
+    return sheet.with_column(ERROR, errors.to_series())
+
+
+def merged(sheet: Sheet, ranks: Integers, name: Callable[[int], str], column: str, rule: str) -> tuple[Sheet, Integers]:
+    """The sheet with one row for each genotype and one value in `column`, and the positions of the rows that stay.
+
+    Both are in the order of `ranks`, which numbers the genotypes. `name` gives that of a row, for a message.
+    """
     numeric = column == SCORE
-    rows = pl.DataFrame({"genotype": genotypes, "value": sheet.frame[column]}).with_row_index("row")
+    rows = pl.DataFrame({"genotype": ranks, "value": sheet.frame[column]}).with_row_index("row")
     groups = rows.group_by("genotype", maintain_order=True).agg("row", "value")
     conflicts = pl.col("value").list.n_unique() > 1
     clashing = groups.filter(conflicts)
@@ -74,16 +88,17 @@ def merged(sheet: Sheet, genotypes: pl.Series, column: str, rule: str) -> tuple[
             raise InputError(f"{sheet.origin}: every genotype has conflicting values; correct them, or average them")
         sheet = sheet.noting(f"{len(clashing):,} genotypes with conflicting values were dropped")
     elif len(clashing) and not averaged:
-        raise _conflict(sheet, clashing.row(0), numeric)
+        _, places, values = clashing.row(0)
+        raise _conflict(sheet, name(places[0]), places, values, numeric)
     if repeats := int((groups["row"].list.len() - 1).sum()):
         sheet = sheet.noting(f"{repeats:,} repeated rows were merged" + " into their means" * averaged)
+        if ERROR in sheet.frame.columns:
+            sheet = _with_merged_errors(sheet, rows)
 
     if averaged and len(clashing):
         # Rounding makes the mean of 0.1 and 0.7 the 0.4 that a threshold or another row is compared with.
         means = [float(f"{mean:.{_DIGITS_OF_A_MEAN}g}") for mean in clashing["value"].list.sort().list.mean()]
         values = sheet.frame[column].clone().scatter(clashing["row"].list.first(), means)
         sheet = sheet.with_column(column, values)
-    firsts = groups["row"].list.first().to_numpy()
-    kept = np.zeros(len(genotypes), bool)
-    kept[firsts] = True
-    return sheet.filter(kept), firsts
+    firsts = groups.select("genotype", pl.col("row").list.first()).sort("genotype")["row"].to_numpy()
+    return replace(sheet, frame=sheet.frame[firsts]), firsts

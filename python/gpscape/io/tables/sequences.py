@@ -26,10 +26,13 @@ def _check_one_length(sheet: Sheet, sequences: pl.Series, lengths: pl.Series) ->
     lookalikes.check_not_rounded(sheet, sequences)
     usual = lengths.mode().sort()[0]
     at = (lengths != usual).arg_true()[0]
+    remedy = f"or give the --wild-type to leave out all {(lengths != usual).sum():,} such rows"
+    if sequences[at].isdigit():
+        remedy = "and check that no leading zeros were lost"
     raise sheet.fault(
         at,
         f"the genotype {sequences[at][:40]!r} has {lengths[at]} letters and most have {usual}; align them to one "
-        "length, and check that no leading zeros were lost",
+        f"length, {remedy}",
     )
 
 

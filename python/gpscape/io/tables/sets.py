@@ -1,5 +1,7 @@
 """Tables that hold several sets or conditions. Each is a map of its own, so they are never pooled."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from gpscape._core import InputError
@@ -18,6 +20,7 @@ _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 """The parts into which machine learning cuts one set."""
 _SETS_SHOWN = 8
 _UNNAMED = "(empty)"
+_SET = "set"
 
 
 def candidates(sheet: Sheet) -> list[str]:
@@ -41,10 +44,37 @@ def _set_columns(sheet: Sheet, genotype: list[str], value: str) -> list[str]:
     return found
 
 
+def _telling_columns(sheet: Sheet, genotype: list[str], value: str) -> list[str]:
+    columns = _set_columns(sheet, genotype, value)
+    return [column for column in columns if sheet.frame[column].n_unique() > 1] or columns[:1]
+
+
+def _set_of_row(sheet: Sheet, columns: list[str]) -> pl.Series:
+    cells = [sheet.text(column).fill_null(_UNNAMED) for column in columns]
+    return pl.select(pl.concat_str(cells, separator="/")).to_series()
+
+
+def _heading(sheet: Sheet, columns: list[str]) -> str:
+    return "/".join(map(sheet.name, columns))
+
+
+def _noted(part: Sheet, columns: list[str], name: str) -> Sheet:
+    return part.noting(f"Only the rows whose {_heading(part, columns)!r} is {name!r} were read")
+
+
+def each_set(sheet: Sheet, genotype: list[str], value: str) -> dict[str, Sheet]:
+    """The rows of each set by its name, which is empty if no column gives one."""
+    columns = _telling_columns(sheet, genotype, value)
+    if not columns:
+        return {"": sheet}
+    frames = sheet.with_column(_SET, _set_of_row(sheet, columns)).frame.partition_by(_SET)
+    parts = {frame[_SET][0]: replace(sheet, frame=frame.drop(_SET)) for frame in frames}
+    return parts if len(parts) == 1 else {name: _noted(part, columns, name) for name, part in parts.items()}
+
+
 def one_set(sheet: Sheet, genotype: list[str], value: str, wanted: str | None) -> Sheet:
     """The rows of the set `wanted`, or all rows if they are one set. Sets that serve as the labels stay together."""
-    columns = _set_columns(sheet, genotype, value)
-    columns = [column for column in columns if sheet.frame[column].n_unique() > 1] or columns[:1]
+    columns = _telling_columns(sheet, genotype, value)
     if wanted is not None and not columns:
         columns = [column for column in candidates(sheet) if column not in genotype][:1]
         if not columns:
@@ -54,19 +84,16 @@ def one_set(sheet: Sheet, genotype: list[str], value: str, wanted: str | None) -
     if not columns:
         return sheet
 
-    cells = [sheet.text(column).fill_null(_UNNAMED) for column in columns]
-    of_row = pl.select(pl.concat_str(cells, separator="/")).to_series()
+    of_row = _set_of_row(sheet, columns)
     names = of_row.unique(maintain_order=True).to_list()
-    heading = "/".join(map(sheet.name, columns))
-    if wanted in names:
-        kept = of_row == wanted
-        return sheet.filter(kept).noting(f"Only the rows whose {heading!r} is {wanted!r} were read")
+    if wanted is not None and wanted in names:
+        return _noted(sheet.filter(of_row == wanted), columns, wanted)
     if wanted is not None:
         raise checks.unknown("set", wanted, names)
     if len(names) > 1:
         shown = ", ".join(map(repr, names[:_SETS_SHOWN])) + ", ..." * (len(names) > _SETS_SHOWN)
         raise InputError(
-            f"{sheet.origin}: {heading!r} names {len(names):,} sets ({shown}), and each is a map of its own; "
-            "pick one with --set"
+            f"{sheet.origin}: {_heading(sheet, columns)!r} names {len(names):,} sets ({shown}), and each is a map of "
+            "its own; pick one with --set"
         )
     return sheet

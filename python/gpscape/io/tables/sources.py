@@ -13,7 +13,7 @@ import polars as pl
 
 from gpscape._core import InputError
 from gpscape._runtime import checks, files
-from gpscape.io.tables import workbooks
+from gpscape.io.tables import magellan, workbooks
 from gpscape.io.tables.delimited import read_delimited
 from gpscape.io.tables.guard import unguarded
 from gpscape.io.tables.header import find_header
@@ -44,6 +44,8 @@ def _no_header(origin: str, text: bytes) -> InputError:
 
 def _from_text(text: bytes, known: Collection[str], origin: str) -> Sheet:
     text = _as_it_looks(text)
+    if magellan.is_magellan(text):
+        return magellan.read_magellan(text, origin)
     header = find_header(text, known)
     if header is None:
         raise _no_header(origin, text)
@@ -54,21 +56,19 @@ def _from_text(text: bytes, known: Collection[str], origin: str) -> Sheet:
     return sheet
 
 
-def _from_workbook(data: bytes, known: Collection[str], origin: str, wanted: str | None) -> Sheet:
-    """Several sheets with a table are several sets, of which `wanted` picks one."""
+def _from_workbook(data: bytes, known: Collection[str], origin: str, wanted: str | None) -> list[Sheet]:
+    """Several sheets with a table are several sets, of which `wanted` may pick one."""
     texts = {name: _as_it_looks(text.encode()) for name, text in workbooks.worksheets(data, origin).items()}
     headers = {name: header for name, text in texts.items() if (header := find_header(text, known))}
     if not headers:
         raise _no_header(origin, b"".join(texts.values()))
-    if wanted in headers:
-        sheet = read_delimited(texts[wanted], headers[wanted], origin, "row")
-        return replace(sheet, worksheet=wanted)
-    if len(headers) == 1:
+    if wanted not in headers and len(headers) == 1:
         (name,) = headers
-        return read_delimited(texts[name], headers[name], origin, "row")
-    if wanted is not None:
+        return [read_delimited(texts[name], headers[name], origin, "row")]
+    if wanted not in headers and wanted is not None:
         raise checks.unknown("sheet", wanted, list(headers))
-    raise InputError(f"{origin} has a table on each of the sheets {list(headers)}; pick one with --set")
+    names = list(headers) if wanted is None else [wanted]
+    return [replace(read_delimited(texts[name], headers[name], origin, "row"), worksheet=name) for name in names]
 
 
 def _from_columns(columns: list[pl.Series], origin: str) -> Sheet:
@@ -118,21 +118,21 @@ def _frame_columns(source: Any) -> list[pl.Series]:
         ) from None
 
 
-def read_sheet(source: Any, known: Collection[str], worksheet: str | None) -> Sheet:
-    """The sheet of a file or a data frame. In a file, the header is a line with one of the `known` names."""
+def read_sheets(source: Any, known: Collection[str], worksheet: str | None) -> list[Sheet]:
+    """Only a workbook can have several. In a file, the header is a line with one of the `known` names."""
     if source is None or isinstance(source, bytes) or hasattr(source, "read"):
         raise InputError(f"expected a file's path or a data frame, not {type(source).__name__}")
     if not isinstance(source, str | PathLike):
-        return _from_columns(_frame_columns(source), _A_FRAME)
+        return [_from_columns(_frame_columns(source), _A_FRAME)]
     data, origin = files.read_bytes(source), str(source)
     try:
         if data.startswith(_PARQUET):
-            return _from_columns(pl.read_parquet(data).get_columns(), origin)
+            return [_from_columns(pl.read_parquet(data).get_columns(), origin)]
         if workbooks.is_workbook(data):
             return _from_workbook(data, known, origin, worksheet)
         text = files.as_utf8(data, origin)
         del data
-        return _from_text(text, known, origin)
+        return [_from_text(text, known, origin)]
     except (pl.exceptions.PolarsError, csv.Error) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"cannot read {origin}: {reason}; save it again as CSV, TSV, xlsx or Parquet") from None

@@ -1,0 +1,178 @@
+"""From the rows of one set, whose columns are known, to its map."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from gpscape._core import InputError
+from gpscape._runtime import jobs
+from gpscape._runtime.arrays import Flags, Letters
+from gpscape.io.tables import lists, rows, sequences, sets, wild_types
+from gpscape.io.tables.alphabets import UNKNOWN_BASE
+from gpscape.io.tables.columns import Columns, score_column
+from gpscape.io.tables.errors import ERROR, with_errors
+from gpscape.io.tables.numbers import numbers
+from gpscape.io.tables.options import Options
+from gpscape.io.tables.rows import SCORE
+from gpscape.io.tables.sheet import Sheet
+from gpscape.maps.labels import Coder
+from gpscape.maps.table import TableMap
+from gpscape.spaces.letters import ranks, renumber
+from gpscape.spaces.rules import MutationRules, nucleic_alphabet
+from gpscape.spaces.space import Space
+
+
+@dataclass
+class _Rows:
+    """A sheet and the letters of its rows. Steps change it in place, so that no old copy of the letters is held."""
+
+    sheet: Sheet
+    space: Space
+    letters: Letters
+
+    def keep(self, kept: Flags, note: str) -> None:
+        self.sheet, self.letters = self.sheet.filter(kept).noting(note), self.letters[kept]
+
+
+def _measured(sheet: Sheet, columns: Columns, options: Options) -> Sheet:
+    """The rows that have all that is needed of them. Their scores, if any are needed, are in the column SCORE."""
+    score = None
+    if columns.numeric or options.min_score is not None:
+        score = columns.value if columns.numeric else score_column(sheet)
+        if score is None:
+            raise InputError(f"{sheet.origin}: --min-score needs a column named Score or fitness")
+        sheet = sheet.with_column(SCORE, numbers(sheet, score))
+    if columns.are_lists:
+        sheet = lists.with_empty_as_wild_type(sheet, columns.genotype[0])
+    elif options.missing == "drop" and options.letters is not None and options.letters.is_nucleic:
+        for column in columns.genotype:
+            cells = sheet.text(column)
+            unknown = cells.str.contains(f"(?i){UNKNOWN_BASE}").fill_null(False)
+            sheet = sheet.with_column(column, cells.set(unknown, None))
+    return rows.complete(sheet, columns, score, options.missing)
+
+
+def _apply_rules(spelled: _Rows, rules: MutationRules | None) -> None:
+    """Shifts and strands move letters from locus to locus, so under them all loci get one alphabet."""
+    if rules is None or not rules.in_force:
+        return
+    alphabets = spelled.space.alphabets
+    if rules.shifts or rules.double_stranded:
+        occurring = set().union(*alphabets)
+        shared = nucleic_alphabet(occurring) if rules.double_stranded else tuple(sorted(occurring))
+        renumber(spelled.letters, [[shared.index(letter) for letter in alphabet] for alphabet in alphabets])
+        alphabets = (shared,) * spelled.space.loci
+    spelled.space = Space(alphabets, rules=rules)
+    spelled.letters = spelled.space.canonical(spelled.letters)
+
+
+def _leave_out_low_scores(spelled: _Rows, least: float) -> None:
+    kept = spelled.sheet.frame[SCORE].to_numpy() >= least
+    if not kept.any():
+        raise InputError(f"{spelled.sheet.origin}: no row has a score of {least:g} or more; lower --min-score")
+    spelled.keep(kept, f"{np.count_nonzero(~kept):,} rows below the score {least:g} were left out")
+
+
+def _merge_repeats(spelled: _Rows, columns: Columns, duplicates: str) -> None:
+    """Leaves one row for each genotype, in the order of the genotypes."""
+
+    def name(row: int) -> str:
+        if columns.are_lists:
+            return str(spelled.sheet.frame[columns.genotype[0]][row])
+        return str(spelled.space.format(spelled.letters[row : row + 1])[0])
+
+    value = SCORE if columns.numeric else columns.value
+    spelled.sheet, firsts = rows.merged(spelled.sheet, ranks(spelled.letters), name, value, duplicates)
+    spelled.letters = spelled.letters[firsts]
+
+
+def _built(spelled: _Rows, columns: Columns, minimise: bool) -> TableMap:
+    space, letters, frame = spelled.space, spelled.letters, spelled.sheet.frame
+    if columns.numeric:
+        scores = frame[SCORE].to_numpy()
+        levels, codes = np.unique(0.0 - scores if minimise else scores, return_inverse=True)
+        return TableMap(space, letters, codes.astype(np.uint32), None, levels, minimised=minimise)
+    with jobs.running(None) as job:
+        coder = Coder(job)
+        coder.add(frame[columns.value])
+        codes, phenotypes = coder.finish()
+    return TableMap(space, letters, codes.astype(np.uint32), phenotypes)
+
+
+def _mapped(spelled: _Rows, columns: Columns, options: Options) -> TableMap:
+    """The map of complete rows, once low scores are left out and repeats are merged."""
+    least = options.least_score
+    if least is not None and not columns.numeric:
+        _leave_out_low_scores(spelled, least)
+    has_errors = ERROR in spelled.sheet.frame.columns
+    sets_may_overlap = not columns.numeric and columns.value in spelled.sheet.called(sets.GENONETS)
+    # Most tables have no repeats, and the engine finds that out sooner than a merge would.
+    is_plain = not (has_errors or columns.are_lists or (least is not None and columns.numeric))
+    if is_plain or sets_may_overlap:
+        table = _built(spelled, columns, options.minimise)
+        if sets_may_overlap and (repeats := len(spelled.letters) - table.rows):
+            spelled.sheet = spelled.sheet.noting(f"{repeats:,} repeated rows were merged")
+        if sets_may_overlap or not table.has_repeats:
+            return table
+        del table
+    _merge_repeats(spelled, columns, options.duplicates)
+    # A fitness meets the threshold after the merge: without its low replicates, a mean would be too high.
+    if least is not None and columns.numeric:
+        _leave_out_low_scores(spelled, least)
+    table = _built(spelled, columns, options.minimise)
+    if has_errors:
+        table.errors = spelled.sheet.frame[ERROR].cast(pl.Float64).to_numpy()
+    return table
+
+
+def _of_lists(sheet: Sheet, columns: Columns, options: Options) -> tuple[Sheet, TableMap]:
+    sheet, space, letters, wild_type = lists.spell(sheet, columns.genotype[0], options)
+    spelled = _Rows(sheet, space, letters)
+    del letters
+    _apply_rules(spelled, options.rules)
+    table = _mapped(spelled, columns, options)
+    table.naming = wild_type
+    return spelled.sheet, table
+
+
+def _of_sequences(sheet: Sheet, columns: Columns, options: Options) -> tuple[Sheet, TableMap]:
+    stated = wild_types.stated(sheet, columns.genotype, options)
+    if stated is not None and len(columns.genotype) == 1:
+        sheet = wild_types.of_its_length(sheet, columns.genotype[0], stated[0])
+    # The alphabets come from all rows, so that a threshold does not change what robustness is a share of.
+    spelled = _Rows(sheet, *sequences.spell(sheet, columns.genotype, options.letters))
+    wild_type = wild_types.of_sequences(stated, spelled.space, spelled.letters, options, sheet.origin)
+    _apply_rules(spelled, options.rules)
+    table = _mapped(spelled, columns, options)
+    table.naming = wild_type
+    return spelled.sheet, table
+
+
+def build(sheet: Sheet, columns: Columns, options: Options) -> TableMap:
+    """The map of a sheet that holds one set, which `options.set` names."""
+    if columns.has_both_strands:
+        given = (options.rules or MutationRules()).parameters
+        options = replace(options, rules=MutationRules.from_parameters(given | {"double_stranded": True}))
+        sheet = sheet.noting("Each sequence stands beside its reverse complement, so the two are one genotype")
+    sheet = _measured(sheet, columns, options)
+    sheet, error = with_errors(sheet, columns, options.error)
+    sheet, table = (_of_lists if columns.are_lists else _of_sequences)(sheet, columns, options)
+    table.description = {
+        "source": sheet.origin,
+        "genotype": [sheet.name(column) for column in columns.genotype],
+        "values": sheet.name(columns.value),
+        "error": error,
+        "numeric": columns.numeric,
+        "minimise": table.minimised,
+        "set": options.set,
+        "wild_type": options.wild_type_text,
+        "first_site": None if options.first_site is None else int(options.first_site),
+        "alphabet": options.alphabet,
+        "min_score": options.least_score,
+        "missing": options.missing,
+        "duplicates": options.duplicates,
+        "sha256": table.digest(),
+        "notes": list(sheet.notes),
+    }
+    return table

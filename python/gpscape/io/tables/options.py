@@ -1,0 +1,88 @@
+"""What the user asked of `read_table` or `read_tables`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from gpscape._core import InputError
+from gpscape._runtime import checks
+from gpscape._runtime.arguments import checked
+from gpscape.io.tables.alphabets import Alphabet
+from gpscape.spaces.rules import MutationRules
+
+_FARTHEST_SITE = 10**9
+
+
+@checked
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """`read_table` describes each."""
+
+    genotype: str | None = None
+    loci: Sequence[str] | str | None = None
+    phenotype: str | None = None
+    fitness: str | None = None
+    error: str | None = None
+    numeric: bool = False
+    minimise: bool = False
+    set: str | None = None
+    wild_type: str | None = None
+    first_site: int | None = None
+    alphabet: str | None = None
+    min_score: float | None = None
+    missing: str = "refuse"
+    duplicates: str = "refuse"
+    rules: MutationRules | None = None
+
+    def __post_init__(self) -> None:
+        if self.missing not in (choices := ["refuse", "drop"]):
+            raise checks.unknown("value of missing", self.missing, choices)
+        if self.duplicates not in (choices := ["refuse", "mean", "drop"]):
+            raise checks.unknown("value of duplicates", self.duplicates, choices)
+        if (self.genotype and self.locus_names) or (self.phenotype and self.fitness):
+            raise InputError("name either --genotype or --loci, and either --phenotype or --fitness")
+        if self.phenotype and (self.minimise or self.error):
+            raise InputError(
+                "--minimise and --error are for numbers; name their column with --fitness, not --phenotype"
+            )
+        if self.first_site is not None:
+            checks.whole("first_site", self.first_site, -_FARTHEST_SITE, _FARTHEST_SITE)
+        text = self.wild_type_text
+        if text is not None and (not text or "." in text or ">" in text):
+            raise InputError(f"--wild-type must be the letters of a sequence, such as MKV, not {text[:40]!r}")
+
+    @cached_property
+    def locus_names(self) -> list[str]:
+        if self.loci is None:
+            return []
+        return self.loci.split(",") if isinstance(self.loci, str) else [str(name) for name in self.loci]
+
+    @property
+    def column_names(self) -> list[str]:
+        return [name for name in (self.genotype, *self.locus_names, self.phenotype, self.fitness, self.error) if name]
+
+    @property
+    def needs_numbers(self) -> bool:
+        return bool(self.numeric or self.minimise or self.error)
+
+    @property
+    def least_score(self) -> float | None:
+        return None if self.min_score is None else checks.as_written("min_score", self.min_score)
+
+    @cached_property
+    def letters(self) -> Alphabet | None:
+        return None if self.alphabet is None else Alphabet.parse(self.alphabet)
+
+    def in_alphabet(self, text: str) -> str:
+        """With T or U, as the alphabet has it."""
+        return text if self.letters is None else "".join(map(self.letters.meant, text))
+
+    @property
+    def wild_type_text(self) -> str | None:
+        """A pasted sequence may have spaces and line breaks."""
+        return None if self.wild_type is None else "".join(self.wild_type.split())
+
+    @property
+    def moves_letters(self) -> bool:
+        """Whether a mutation rule takes letters from one locus to another."""
+        return self.rules is not None and (self.rules.shifts or self.rules.double_stranded)
