@@ -10,6 +10,7 @@ mod lgp;
 mod map;
 mod model;
 mod network;
+mod ruggedness;
 mod shard;
 mod space;
 mod table;
@@ -34,6 +35,7 @@ mod _core {
         map::{Callback, sample},
         model::{Model, recode_shard},
         network::link_sums,
+        ruggedness::ruggedness,
         shard::{connect_shard, link_shards, measure_shard},
         space::Space,
         table::Table,

@@ -6,6 +6,7 @@ pub mod graph;
 pub mod landscape;
 pub mod maps;
 pub mod network;
+pub mod ruggedness;
 mod runtime;
 pub mod space;
 pub mod walk;

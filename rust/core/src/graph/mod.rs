@@ -200,6 +200,11 @@ impl Graph {
         self.listed.is_some()
     }
 
+    /// For listed genotypes: at each locus, the letter that most of them have if any does.
+    pub(crate) fn consensus(&self) -> Option<Vec<Letter>> {
+        self.listed.as_ref().map(Listed::consensus)
+    }
+
     /// The loci that can mutate, last first, if the graph has every genotype and every substitution, and no gaps.
     pub(crate) fn plain_loci(&self) -> Option<&[Locus]> {
         (!self.is_listed() && self.space.rules().is_none() && !self.has_gaps()).then_some(&self.loci)
