@@ -37,6 +37,18 @@ def _one_or_each(file: Path, **options: Any) -> "gp.Map | Mapping[str, gp.Map]":
     return tables if len(tables) > 1 else next(iter(tables.values()))
 
 
+def _rates(text: str | None) -> dict[tuple[str, ...], float]:
+    """Reads `AG=4,GA=4`. Letters of several characters have a colon between them, as in `Ala:Gly=2`."""
+    rates = {}
+    for item in [] if text is None else text.split(","):
+        letters, _, weight = item.strip().rpartition("=")
+        try:
+            rates[tuple(letters.split(":") if ":" in letters else letters)] = float(weight)
+        except ValueError:
+            raise gp.InputError(f"--rates needs two letters and a weight, as in AG=4,GA=4, not {item!r}") from None
+    return rates
+
+
 def table(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx, Parquet or .fl file, with or without gzip.")],
     genotype: Annotated[str | None, Option(help="The column of sequences, or of mutations.")] = None,
@@ -58,6 +70,10 @@ def table(
         bool, Option("--double-stranded", help="Take a sequence and its reverse complement as one genotype.")
     ] = False,
     shifts: Annotated[bool, Option("--shifts", help="Let a mutation slide the sequence by one place.")] = False,
+    rates: Annotated[str | None, Option(help="Weights of substitutions, as in AG=4,GA=4. Others weigh 1.")] = None,
+    genetic_code: Annotated[
+        str | None, Option(metavar="standard|FILE", help="Mutate the DNA that encodes a table of proteins.")
+    ] = None,
     *,
     as_landscapes: bool = False,
 ) -> Any:
@@ -79,7 +95,8 @@ def table(
         min_score=min_score,
         missing=missing,
         duplicates=duplicates,
-        rules=gp.MutationRules(double_stranded=double_stranded, shifts=shifts),
+        rules=gp.MutationRules(rates=_rates(rates), double_stranded=double_stranded, shifts=shifts),
+        genetic_code=genetic_code,
     )
 
 

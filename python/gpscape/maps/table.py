@@ -1,10 +1,12 @@
 """Maps that are given as measured rows."""
 
+import copy
 import hashlib
 import json
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,7 @@ from gpscape._core import InputError
 from gpscape._runtime import checks, jobs
 from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Codes, Floats, Letters, Phenotype
+from gpscape.maps import genetic_code
 from gpscape.maps.base import Genotypes
 from gpscape.maps.tabulated import TabulatedMap
 from gpscape.maps.tabulation import Tabulation
@@ -184,6 +187,10 @@ class TableMap(TabulatedMap):
         """Internal: the rows, in the order of their genotypes."""
         return self.tabulation.rows()
 
+    def errors_of(self, letters: Letters) -> Floats | None:
+        """Internal: the errors of some genotypes that are listed, if the table has errors."""
+        return None if self.errors is None else self.errors[self.tabulation.row_numbers(letters)]
+
     def digest(self) -> str:
         """Internal: the SHA-256 of the genotypes and their values, whatever the order and the format of the rows."""
         digest = hashlib.sha256(json.dumps(self.space.alphabets).encode())
@@ -224,6 +231,41 @@ class TableMap(TabulatedMap):
         fit_enough = rows_above(self.tabulation, threshold, self.description, minimised=self.minimised)
         fit_enough.naming = self.naming
         return fit_enough
+
+    def with_genetic_code(self, code: str | PathLike[str] = "standard", *, rules: MutationRules | None = None) -> Self:
+        """This table of proteins as the DNA sequences that encode them. Each has the value of its protein.
+
+        Parameters
+        ----------
+        code : "standard" or path
+            A file has each of the 64 codons on a line, with its amino acid.
+        rules : MutationRules, optional
+            Rates or allowed substitutions, for the nucleotides.
+
+        Returns
+        -------
+        TableMap
+            A sequence is undefined if its protein is. Stops are the letter *.
+
+        Examples
+        --------
+        >>> table = gp.read_table(pl.DataFrame({"genotype": ["MK", "MW"], "fitness": [0.5, 0.1]}))
+        >>> table.with_genetic_code().evaluate(["ATGAAG", "ATGTGG", "ATGTAG"]).to_list()
+        ['0.5', '0.1', None]
+        """
+        self.check_single()
+        if "genetic_code" in self.description:
+            raise InputError("this table is already under a genetic code; start from the table of proteins")
+        self.space.refuse("a table of proteins under the genetic code", *self.space.rules.in_force)
+        amino_acids = genetic_code.read_code(code)
+        coded = copy.copy(self)
+        vars(coded).pop("pieces", None)
+        coded.naming = None
+        coded.tabulation, coded.errors = genetic_code.encode(self.tabulation, self.errors, amino_acids, rules)
+        coded.space, coded.rows = coded.tabulation.space, coded.tabulation.count_defined()
+        notes = [*self.description["notes"], f"Genotypes are the DNA sequences that encode {self.rows:,} proteins"]
+        coded.description = self.description | {"genetic_code": genetic_code.code_record(amino_acids), "notes": notes}
+        return coded
 
     @cached_property
     def pieces(self) -> int:

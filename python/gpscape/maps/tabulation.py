@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from gpscape import _core
 from gpscape._core import InputError
@@ -65,6 +66,13 @@ class Tabulation:
         with jobs.running(None) as job:
             return self.table.letters(job, defined), codes[defined]
 
+    def row_numbers(self, letters: Letters) -> Integers:
+        """Where some defined genotypes stand among the `rows`."""
+        if self.table.is_listed:
+            return np.searchsorted(_as_keys(self.rows()[0]), _as_keys(self.space.canonical(letters)))
+        strides = np.cumprod([1, *self.space.radices[:0:-1]])[::-1]
+        return np.searchsorted(np.flatnonzero(self.compact_codes() < self.code_count), letters @ strides)
+
     def count_defined(self) -> int:
         return sum(int(np.count_nonzero(codes < self.code_count)) for codes in self.compact_batches(_BATCH))
 
@@ -110,6 +118,11 @@ def table_of(space: Space, batches: Iterable[Integers], count: int, threads: int
     unchanged = np.arange(count, dtype=np.uint32)
     with jobs.running(threads) as job:
         return _core.Table.from_batches(job, space.engine, ((codes, unchanged) for codes in batches), count)
+
+
+def _as_keys(letters: Letters) -> NDArray[np.bytes_]:
+    """One string for each genotype. With the high bytes first, they sort as the genotypes do."""
+    return np.ascontiguousarray(letters, ">u2").view(f"S{2 * letters.shape[1]}").ravel()
 
 
 def _code_count(names: pl.Series | None, levels: Floats | None) -> int:

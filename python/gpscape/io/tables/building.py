@@ -151,6 +151,9 @@ def _of_sequences(sheet: Sheet, columns: Columns, options: Options) -> tuple[She
 
 def build(sheet: Sheet, columns: Columns, options: Options) -> TableMap:
     """The map of a sheet that holds one set, which `options.set` names."""
+    if options.genetic_code is not None:
+        proteins = build(sheet, columns, replace(options, genetic_code=None, rules=None))
+        return proteins.with_genetic_code(options.genetic_code, rules=options.rules)
     if columns.has_both_strands:
         given = (options.rules or MutationRules()).parameters
         options = replace(options, rules=MutationRules.from_parameters(given | {"double_stranded": True}))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 
 from gpscape._core import InputError
 from gpscape._runtime import checks
@@ -33,6 +34,7 @@ class Options:
     missing: str = "refuse"
     duplicates: str = "refuse"
     rules: MutationRules | None = None
+    genetic_code: str | PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         if self.missing not in (choices := ["refuse", "drop"]):

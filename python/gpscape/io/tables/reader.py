@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any, Literal
 
 from gpscape._core import InputError
@@ -60,6 +61,7 @@ def read_table(
     missing: Literal["refuse", "drop"] = "refuse",
     duplicates: Literal["refuse", "mean", "drop"] = "refuse",
     rules: MutationRules | None = None,
+    genetic_code: str | PathLike[str] | None = None,
 ) -> TableMap:
     """Reads a table of genotypes with their labels or fitness. Genotypes that it does not list are undefined.
 
@@ -95,6 +97,8 @@ def read_table(
         What becomes of a genotype with conflicting values.
     rules : MutationRules, optional
         The rules of mutation. Under double strands, rows for the two strands of a genotype are repeats.
+    genetic_code : "standard" or path, optional
+        Makes the genotypes the DNA sequences that encode the table's proteins. `rules` are then for nucleotides.
 
     Returns
     -------
@@ -126,6 +130,7 @@ def read_table(
         missing=missing,
         duplicates=duplicates,
         rules=rules,
+        genetic_code=genetic_code,
     )
     return _one_table(source, options)
 
