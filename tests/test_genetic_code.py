@@ -146,7 +146,7 @@ def test_rules_for_amino_acids_are_not_dropped():
         ["landscape"],
         ["census", "table"],
         ["walk", "table", "--target", "0.9", "--walks", "5"],
-        ["evolve", "table", "--generations", "3", "--mutation-rate", "0.1"],
+        ["evolve", "table", "--generations", "3", "--mutation-rate", "0.1", "--population", "9"],
     ],
 )
 def test_commands(cli, tmp_path, command):
