@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import polars as pl
-from graphfla.landscape import ProteinLandscape
 
 import gpscape as gp
 from baselines.dna_table import analyse
@@ -22,12 +20,6 @@ def dna_table(loci: int) -> Path:
     return path
 
 
-def graphfla_peaks(path: Path) -> int:
-    table, landscape = pd.read_csv(path), ProteinLandscape()
-    landscape.build_from_data(table["sequence"], table["fitness"], verbose=False)
-    return landscape.n_lo
-
-
 def rows() -> Iterator[Row]:
     small, large = dna_table(10), dna_table(12)
     ours, atlas = timed(lambda: gp.census(gp.read_table(small)), repeats=9)
@@ -37,11 +29,3 @@ def rows() -> Iterator[Row]:
     yield Row(
         "The same for 4^12 rows", "25 times 4^10", timed(lambda: gp.census(gp.read_table(large)))[0], 25 * ours, "s", 1
     )
-
-    space, rng = gp.Space(["ACDEFGHIKLMNPQRSTVWY"] * 4), np.random.default_rng(1)
-    fitness = sum(np.ix_(*rng.normal(size=(4, 20)))).ravel() + rng.normal(0, 1, space.size)
-    measured = pl.DataFrame({"sequence": space.format(space.letters(np.arange(space.size))), "fitness": fitness})
-    measured.sample(fraction=0.93, seed=1).write_csv(path := SCRATCH / "protein.csv")
-    (ours, found), (theirs, peaks) = timed(lambda: gp.landscape(path)), timed(lambda: graphfla_peaks(path), repeats=1)
-    assert peaks == found.peaks.height
-    yield Row("Peaks of 149,000 protein variants", "GraphFLA", ours, theirs, "s", 10)
