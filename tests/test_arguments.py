@@ -46,6 +46,7 @@ def world():
     }
     special = {
         "read_table": {"source": {"genotype": ["AA", "AC"], "fitness": [1, 2]}, "genotype": None, "phenotype": None},
+        "read_tables": {"source": {"genotype": ["AA", "AC"], "fitness": [1, 2]}},
         "generate": {"graphs": 4, "nodes": 4},
         "Graphs": {"nodes": data.graphs.nodes, "adjacency": data.graphs.adjacency},
         "Space.neighbours": {"genotype": letters[0]},
@@ -88,7 +89,7 @@ def outcome(call, arguments):
 
 def right_arguments(call, right, special):
     known = right | special.get(call.__qualname__, {})
-    parameters = inspect.signature(call).parameters.values()
+    parameters = [each for each in inspect.signature(call).parameters.values() if each.kind != each.VAR_KEYWORD]
     return {each.name: known.get(each.name) for each in parameters if each.name in known or each.default is each.empty}
 
 

@@ -111,6 +111,11 @@ def test_small_files_have_their_peaks(read):
     assert gp.landscape(of_lists("A10G", "A12G", "A14G")).peaks.height == 3
 
 
+def test_strands_that_do_not_pair(read):
+    with pytest.raises(gp.InputError, match="line 4: 'GGA' is not the reverse complement of 'ACC'"):
+        read("seq,seq_rc,score\nAAC,GTT,1\nAAG,CTT,2\nACC,GGA,3\n")
+
+
 def test_rows_of_another_length_are_counted():
     others = ["Q5-", "A1G Q5-", "p.Gln5del", "p.Lys2_Val3insAla", "p.Lys2fs", "p.Gln5dup", "c.4_6delinsGCT", "Q5del"]
     table = of_lists("A1G", "Q5W", *others)
@@ -162,6 +167,7 @@ def test_long_sequences_find_their_wild_type():
     assert values_of(table) == {"M1A": 0, "WT": 1, "Q48W": 2}
     assert "consensus" in " ".join(table.remarks())
     assert values_of(gp.read_table(rows | {"WT": [True, None, None]})) == {"WT": 0, "A1M": 1, "A1M Q48W": 2}
+    assert values_of(gp.read_table(rows | {"mutant": ["M331A", "WT", "Q378W"]})) == {"M331A": 0, "WT": 1, "Q378W": 2}
     unrelated = gp.read_table({"sequence": [letter * 50 for letter in "ACD"], "score": [0, 1, 2]})
     assert (unrelated.wild_type, list(values_of(unrelated))) == (None, ["A" * 50, "C" * 50, "D" * 50])
 
@@ -178,6 +184,7 @@ def test_which_column_holds_the_errors(read):
     assert read(text, fitness="growth").errors.tolist() == [3]
     assert read(text, fitness="size").errors is None
     assert read(text, error="none").errors is None
+    assert read("genotype,Delta,Omicron\nA,1,2\n", fitness="Omicron").errors is None
     changes = "genotype,score,delta\nA,1,0.5\nC,2,-0.5\n"
     assert "No errors were read: on line 3" in " ".join(read(changes).remarks())
     with pytest.raises(gp.InputError, match=r"line 3: 'delta' is '-0\.5'"):

@@ -72,9 +72,9 @@ class Marked(Map):
             codes[(letters == target).all(axis=1)] = code
         names = [*tabulation.phenotypes.to_list(), *self._targets]
         # A value that only a target had is no phenotype any more.
-        occurring, codes = np.unique(codes, return_inverse=True)
+        occurring, places = np.unique(codes, return_inverse=True)
         phenotypes = pl.Series("phenotype", names).gather(occurring)
-        return Tabulation.of_rows(self.space, letters, codes.astype(np.uint32), phenotypes)[0]
+        return Tabulation.of_rows(self.space, letters, places.astype(np.uint32), phenotypes)[0]
 
     def labels(self, letters: Integers) -> pl.Series:
         """The name of a target, and otherwise the digits of the value."""

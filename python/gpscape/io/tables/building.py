@@ -139,7 +139,7 @@ def _of_lists(sheet: Sheet, columns: Columns, options: Options) -> tuple[Sheet, 
 def _of_sequences(sheet: Sheet, columns: Columns, options: Options) -> tuple[Sheet, TableMap]:
     stated = wild_types.stated(sheet, columns.genotype, options)
     if stated is not None and len(columns.genotype) == 1:
-        sheet = wild_types.of_its_length(sheet, columns.genotype[0], stated[0])
+        sheet = wild_types.of_its_length(sheet, columns.genotype[0], stated.text)
     # The alphabets come from all rows, so that a threshold does not change what robustness is a share of.
     spelled = _Rows(sheet, *sequences.spell(sheet, columns.genotype, options.letters))
     wild_type = wild_types.of_sequences(stated, spelled.space, spelled.letters, options, sheet.origin)

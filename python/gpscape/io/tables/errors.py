@@ -5,11 +5,11 @@ import polars as pl
 from gpscape.io.tables.columns import Columns, score_columns
 from gpscape.io.tables.header import plain
 from gpscape.io.tables.numbers import numbers
+from gpscape.io.tables.options import NO_COLUMN
 from gpscape.io.tables.sheet import Sheet
 
 ERROR = "error"
 """The column that holds the errors as numbers."""
-_NONE = "none"
 _USUAL = (
     "delta",
     "sigma",
@@ -34,15 +34,18 @@ def _usual_column(sheet: Sheet, columns: Columns) -> str | None:
     names = [name for word in _USUAL[1:] for name in (f"{value}_{word}", f"{value}.{word}", f"{word}_{value}")]
     # A bare 'sigma' belongs to the column 'fitness', if there is one, and not to another that the user picked.
     scores = score_columns(sheet)
-    if not scores or columns.value in scores:
+    if columns.value in scores:
         names += _USUAL
+    elif not scores:
+        # Beside a column such as Omicron, Delta is another measurement.
+        names += _USUAL[1:]
     free = set(sheet.columns) - {*columns.genotype, columns.value}
     return next((column for name in names for column in sheet.called([name]) if column in free), None)
 
 
 def with_errors(sheet: Sheet, columns: Columns, named: str | None) -> tuple[Sheet, str | None]:
     """The sheet with its errors in the column ERROR, and the name of the column that they came from."""
-    if not columns.numeric or (named and named.lower() == _NONE and named not in sheet.names):
+    if not columns.numeric or (named and named.lower() == NO_COLUMN and named not in sheet.names):
         return sheet, None
     column = sheet.named(named, "error") if named else _usual_column(sheet, columns)
     if column is None:

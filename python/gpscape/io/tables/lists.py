@@ -87,8 +87,8 @@ def _read(sheet: Sheet, column: str, missing: str) -> tuple[Sheet, _Changes]:
 
     if not code_of:
         raise InputError(
-            f"{sheet.origin}: {sheet.name(column)!r} has no row of substitutions alone, such as A10G K12R or "
-            "p.Ala10Gly; name another column with --genotype"
+            f"{sheet.origin}: {sheet.name(column)!r} holds only the wild type, or rows that are no substitutions; "
+            "a map needs some such as A10G K12R, so add them, or pick other rows with --set"
         )
     kept = np.ones(len(texts), bool)
     for rows, reason in ((other_length, "an insertion, a deletion or a frameshift"), (unreadable, "unreadable names")):
@@ -114,7 +114,7 @@ def _named_letters(sheet: Sheet, changes: _Changes) -> dict[int, Substitution]:
     return first_at
 
 
-def _fitting_first_sites(named: dict[int, str], text: str) -> list[int]:
+def fitting_first_sites(named: dict[int, str], text: str) -> list[int]:
     """The numbers for the first letter of `text` under which it has all the named letters."""
     candidates = range(max(named) - len(text) + 1, min(named) + 1)
     return [first for first in candidates if all(text[site - first] == old for site, old in named.items())]
@@ -127,7 +127,7 @@ def _check_numbering(sheet: Sheet, changes: _Changes, named: dict[int, str], tex
         return
     has = f"has {letter_at[wrong.site]} there" if wrong.site in letter_at else f"runs from {first} to {max(letter_at)}"
     remedy = "no numbering fits, so check that it is the sequence of these mutations, in the same kind of letters"
-    if fitting := sorted(_fitting_first_sites(named, text), key=lambda other: abs(other - first)):
+    if fitting := sorted(fitting_first_sites(named, text), key=lambda other: abs(other - first)):
         remedy = f"all names fit at an offset of {fitting[0] - first:+}, so use --first-site {fitting[0]}"
         remedy += f" ({len(fitting) - 1:,} other offsets fit too)" * (len(fitting) > 1)
     raise sheet.fault(

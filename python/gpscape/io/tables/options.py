@@ -11,6 +11,7 @@ from gpscape._runtime.arguments import checked
 from gpscape.io.tables.alphabets import Alphabet
 from gpscape.spaces.rules import MutationRules
 
+NO_COLUMN = "none"
 _FARTHEST_SITE = 10**9
 
 
@@ -43,7 +44,7 @@ class Options:
             raise checks.unknown("value of duplicates", self.duplicates, choices)
         if (self.genotype and self.locus_names) or (self.phenotype and self.fitness):
             raise InputError("name either --genotype or --loci, and either --phenotype or --fitness")
-        if self.phenotype and (self.minimise or self.error):
+        if self.phenotype and (self.minimise or self._names_errors):
             raise InputError(
                 "--minimise and --error are for numbers; name their column with --fitness, not --phenotype"
             )
@@ -64,8 +65,12 @@ class Options:
         return [name for name in (self.genotype, *self.locus_names, self.phenotype, self.fitness, self.error) if name]
 
     @property
+    def _names_errors(self) -> bool:
+        return (self.error or NO_COLUMN).lower() != NO_COLUMN
+
+    @property
     def needs_numbers(self) -> bool:
-        return bool(self.numeric or self.minimise or self.error)
+        return bool(self.numeric or self.minimise or self._names_errors)
 
     @property
     def least_score(self) -> float | None:

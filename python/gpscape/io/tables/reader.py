@@ -1,11 +1,12 @@
 """`read_table` and `read_tables`: the steps from a user's table to a map for each of its sets."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from os import PathLike
 from typing import Any, Literal
 
 from gpscape._core import InputError
+from gpscape._runtime import checks
 from gpscape._runtime.arguments import checked
 from gpscape.io.tables import margins, sets
 from gpscape.io.tables.building import build
@@ -157,6 +158,9 @@ def read_tables(source: Any, **options: Any) -> dict[str, TableMap]:
     >>> {name: table.rows for name, table in gp.read_tables(rows).items()}
     {'hot': 2, 'cold': 1}
     """
+    known = [field.name for field in fields(Options)]
+    for name in sorted(options.keys() - set(known)):
+        raise checks.unknown("name among the options,", name, known)
     asked = Options(**options)
     if asked.set is not None:
         return {asked.set: _one_table(source, asked)}
@@ -166,11 +170,11 @@ def read_tables(source: Any, **options: Any) -> dict[str, TableMap]:
         for name, part in sets.each_set(sheet, columns.genotype, columns.value).items():
             parts["/".join(filter(None, (sheet.worksheet, name))) or _THE_ONLY_SET] = part, columns
     if len(parts) == 1:
-        return {name: build(*part, asked) for name, part in parts.items()}
+        return {name: build(part, columns, asked) for name, (part, columns) in parts.items()}
     tables = {}
-    for name, part in parts.items():
+    for name, (part, columns) in parts.items():
         try:
-            tables[name] = build(*part, replace(asked, set=name))
+            tables[name] = build(part, columns, replace(asked, set=name))
         except InputError as error:
             raise type(error)(f"in the set {name!r}: {error}") from None
     return tables
