@@ -84,3 +84,14 @@ def test_a_minimised_table_keeps_its_own_numbers(cli, tmp_path):
     pl.DataFrame(rows).write_csv(tmp_path / "t.csv")
     cli("walk", "table", "t.csv", "--minimise", "--start", "100", "--target", "<=2", "--out", "out")
     assert pl.read_csv(tmp_path / "out/waiting_times.csv").select("target", "mean").rows() == [(2, 0)]
+
+
+def test_a_mistyped_genotype_is_no_fitness(cli, tmp_path):
+    pl.DataFrame(ROWS).write_csv(tmp_path / "t.csv")
+    assert "'00' has 2 letters" in cli("walk", "table", "t.csv", "--target", "00").stderr
+
+
+def test_summaries_say_what_the_table_left_out():
+    table = gp.read_table({"mutant": ["WT", "M1A", "K2-"], "score": [1.0, 2.0, 3.0]})
+    assert "1 rows with an insertion, a deletion" in repr(gp.walk(table, start="WT", target="M1A"))
+    assert "1 rows with an insertion, a deletion" in repr(gp.evolve(table, population=2, mutation_rate=0.1, seed=1))

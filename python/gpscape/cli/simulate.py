@@ -1,5 +1,6 @@
 """Commands that simulate evolution on a map."""
 
+import re
 from typing import Annotated, Any
 
 from typer import Option
@@ -27,6 +28,9 @@ def _goal(map: "gp.Map", text: str | None) -> Any:
         no_genotype = error
     else:
         return text
+    # Nobody writes a fitness with leading zeros.
+    if re.fullmatch(r"0\d+", text):
+        raise no_genotype
     bound = "<=" if map.is_minimised() else ">="
     try:
         number = float(text.strip().removeprefix(bound))

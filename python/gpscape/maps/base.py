@@ -477,6 +477,10 @@ class Map(ABC):
         """Internal: the genotypes that a population starts from, unless that is the whole space."""
         return None
 
+    def caveats(self) -> list[str]:
+        """Internal: those of the `remarks` that the summary of a simulation needs too."""
+        return []
+
     def is_minimised(self) -> bool:
         """Internal: whether the fitness is the negative of the numbers that the user gives and reads."""
         return False

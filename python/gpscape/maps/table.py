@@ -286,12 +286,16 @@ class TableMap(TabulatedMap):
         errors = f"; errors from {self.description['error']!r}" if self.description.get("error") else ""
         return [f"Columns: genotype from {genotype}; {role} from {self.description['values']!r}{errors}"]
 
-    def _conventions(self) -> list[str]:
-        lines = ["Lower values are better, so the fitness is the negative of each"] if self.minimised else []
+    def caveats(self) -> list[str]:
+        lines = (
+            ["Lower values are better, so the fitness is the negative of each; phenotypes keep the table's values"]
+            if self.minimised
+            else []
+        )
         if self.naming is not None and self._shows_mutations:
             sites = f"{len(self.naming.sites):,} sites from {self.naming.sites[0]} to {self.naming.sites[-1]}"
             lines.append(f"Genotypes are named by their mutations at {sites}; WT is the wild type {self.naming.origin}")
-        return lines
+        return [*lines, *self.description["notes"]]
 
     def _alphabets_used(self) -> str:
         alphabets = sorted(set(self.space.alphabets), key=lambda alphabet: (-len(alphabet), alphabet))
@@ -301,7 +305,7 @@ class TableMap(TabulatedMap):
         return f"Alphabets at {self.space.loci:,} loci: {varying}{shown}. Robustness depends on them"
 
     def remarks(self) -> list[str]:
-        remarks = [*self._columns_used(), self._alphabets_used(), *self._conventions(), *self.description["notes"]]
+        remarks = [*self._columns_used(), self._alphabets_used(), *self.caveats()]
         if self.pieces > 1:
             remarks.append(f"The rows fall into {self.pieces:,} pieces that no mutation joins")
         if self.tabulation.table.overlaps:

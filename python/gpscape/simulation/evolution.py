@@ -366,9 +366,7 @@ class Evolution(Result):
             lines = [f"(1+{self._offspring}) search on {self.map!r}: {settings}"]
         else:
             lines = [f"Genetic algorithm on {self.map!r}: population {self.provenance['population']:,}, {settings}"]
-        lines = [*self._head_start(), *lines]
-        if self.map.is_minimised():
-            lines.append("Lower values are better: phenotypes are the table's values, and each fitness is negated")
+        lines = [*self._head_start(), *lines, *self.map.caveats()]
         if extinct := int(self._column("extinct").sum()):
             lines.append(f"{extinct:,} of {self.runs.height:,} runs went extinct: all their genotypes were undefined")
         if "leaf" in self.runs.columns:

@@ -113,5 +113,8 @@ class Marked(Map):
         """See `Map.format`."""
         return self._map.format(letters)
 
+    def caveats(self) -> list[str]:
+        return self._map.caveats()
+
     def is_minimised(self) -> bool:
         return self._map.is_minimised()

@@ -112,7 +112,7 @@ class Walks(Result):
             lines.append(f"{stuck:,} are stuck, and can never arrive: {self._where_stuck()}")
         if out_of_steps or not stuck:
             lines.append(f"{out_of_steps:,} did not arrive within {made['max_steps']:,} steps")
-        text = "\n".join([*lines, *self._notes])
+        text = "\n".join([*lines, *self._notes, *self._map.caveats()])
         if stuck or out_of_steps:
             return Summary(text, table, "mean_at_least")
         return Summary(text, without(table, "mean_at_least", "stuck"), "mean")
