@@ -106,7 +106,7 @@ def test_a_space_far_too_large_to_tabulate():
 def test_one_float_among_integers_makes_a_landscape():
     needle = gp.FunctionMap(gp.Space([2] * 13), lambda text: 0.5 if text == "1" * 13 else 0, vectorised=False)
     assert not needle.gives_fitness()
-    assert gp.landscape(needle).peaks.rows() == [("1" * 13, 0.5, 1, 14 / 2**13)]
+    assert gp.landscape(needle).peaks[:, :4].rows() == [("1" * 13, 0.5, 1, 14 / 2**13)]
     assert gp.walk(needle, walks=1, max_steps=1).waiting_times["target"][0] == 0.5
     assert gp.evolve(needle, generations=0, start="1" * 13, **SMALL).history["mean_fitness"][0] == pytest.approx(0.5)
     assert needle.evaluate(["0" * 13, "1" * 13]).to_list() == [0.0, 0.5]

@@ -1,5 +1,3 @@
-from collections import Counter
-
 import networkx as nx
 import numpy as np
 import polars as pl
@@ -155,34 +153,6 @@ def test_overlapping_sets():
     assert {(p, q): n for p, q, n in atlas.transitions.rows()} == expected
     with pytest.raises(ValueError, match="sets overlap"):
         gp.walk(atlas)
-
-
-@given(labelled_spaces(largest=400, phenotypes=(3, 16, 300), undefined=(0, 0.6)), st.sampled_from([0, 1]))
-def test_peaks_follow_their_definition(case, tolerance):
-    twin = twins.Census(*case)
-    if not twin.label:
-        return
-    height, level, rising = twin.label, nx.empty_graph(twin.label), nx.empty_graph(twin.label, nx.DiGraph)
-    pairs = [(g, h) for g in height for h in twins.neighbours(g, case[0]) if h in height]
-    for g, h in pairs:
-        if height[h] - height[g] >= -tolerance:
-            (rising if height[h] - height[g] > tolerance else level).add_edge(g, h)
-    peaks = [
-        part
-        for part in nx.connected_components(level)
-        if all(height[h] <= max(map(height.get, part)) for g in part for h in rising[g])
-    ]
-    expected = [
-        (max(map(height.get, part)), len(part), len(part.union(*(nx.ancestors(rising, g) for g in part))) / len(height))
-        for part in peaks
-    ]
-    rows = pl.DataFrame(
-        {"genotype": ["".join(chr(0x4E00 + letter) for letter in g) for g in height], "fitness": list(height.values())}
-    )
-    found = gp.landscape(rows, tolerance=tolerance)
-    assert Counter(found.peaks.select("fitness", "size").rows()) == Counter(peak[:2] for peak in expected)
-    assert set(found.peaks.drop("genotype").drop_nulls().rows()) <= set(expected)
-    assert found.summit_reachable == max(expected, key=lambda peak: (peak[0], peak[2]))[2]
 
 
 def test_navigability_and_the_shuffled_null():

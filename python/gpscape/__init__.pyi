@@ -5,8 +5,10 @@ from ._core import TooLargeError as TooLargeError
 from ._runtime.results import __version__ as __version__
 from .io.tables.reader import read_table as read_table
 from .io.tables.reader import read_tables as read_tables
-from .landscapes.peaks import Landscape as Landscape
-from .landscapes.peaks import landscape as landscape
+from .landscapes.landscape import Landscape as Landscape
+from .landscapes.landscape import landscape as landscape
+from .landscapes.landscape import landscapes_by_set as landscapes_by_set
+from .landscapes.paths import RisingPaths as RisingPaths
 from .maps.array import ArrayMap as ArrayMap
 from .maps.base import Map as Map
 from .maps.cgp import CartesianGP as CartesianGP

@@ -53,7 +53,7 @@ def census(
     if out:
         from gpscape.reports.census import chapter
 
-        write(out, result, {name: getattr(result, name) for name in names}, chapter(result))
+        write(out, result.provenance, {name: getattr(result, name) for name in names}, chapter(result))
 
 
 def count(
@@ -68,7 +68,7 @@ def count(
     print(counts)
     if out:
         names = ["phenotypes", *["transitions"] * counts.has_measures]
-        write(out, counts, {name: getattr(counts, name) for name in names})
+        write(out, counts.provenance, {name: getattr(counts, name) for name in names})
 
 
 def sample(
@@ -83,25 +83,4 @@ def sample(
     result = gp.sample(map, samples=samples, seed=seed, threads=threads)
     print(result)
     if out:
-        write(out, result, {"phenotypes": result.phenotypes, "transitions": result.transitions})
-
-
-def landscape(
-    map: "gp.Map",
-    tolerance: Annotated[float, Option(help="Neighbours this close in fitness lie on one plateau.")] = 0.0,
-    threshold: Annotated[float | None, Option(help="Also find the networks of at least this fitness.")] = None,
-    out: Out = None,
-    threads: Threads = None,
-) -> None:
-    """Find the peaks of a landscape, and who can climb to them. A FILE alone is read as a table."""
-    check_out(out, ["summary", "peaks"] if threshold is None else ["summary", "peaks", "networks"])
-    result = gp.landscape(map, tolerance=tolerance, threads=threads)
-    tables = {"summary": result.summary, "peaks": result.peaks}
-    if threshold is not None:
-        tables["networks"] = result.networks(threshold, threads=threads).components.drop("phenotype", "evolvability")
-    print(result)
-    if threshold is not None:
-        sizes = tables["networks"]["size"]
-        print(f"\n{len(sizes):,} networks at fitness {threshold:g} or more; the largest has {sizes[0]:,} genotypes")
-    if out:
-        write(out, result, tables)
+        write(out, result.provenance, {"phenotypes": result.phenotypes, "transitions": result.transitions})

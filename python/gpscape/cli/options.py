@@ -14,7 +14,6 @@ from gpscape._runtime.printable import printable
 if TYPE_CHECKING:
     import polars as pl
 
-    from gpscape._runtime.results import Result
     from gpscape.reports.page import Chapter
 
 _CONNECT_SECONDS = 10
@@ -70,11 +69,13 @@ def check_inputs(out: Path | None, options: Iterable[object]) -> None:
         output.check(out, inputs=[user_path(value) for value in options if isinstance(value, Path)])
 
 
-def write(out: Path, result: "Result", tables: Mapping[str, "pl.DataFrame"], chapter: "Chapter | None" = None) -> None:
+def write(
+    out: Path, provenance: dict[str, Any], tables: Mapping[str, "pl.DataFrame"], chapter: "Chapter | None" = None
+) -> None:
     from gpscape.io import output
     from gpscape.io.tables.guard import write_csv
 
-    with output.staged(out, result.provenance) as folder:
+    with output.staged(out, provenance) as folder:
         for name, table in tables.items():
             write_csv(table, folder / f"{name}.csv")
         if chapter:

@@ -80,7 +80,7 @@ def walk(
     print(result)
     if out:
         paths = result.paths.with_columns(pl.col("path").cast(pl.List(pl.String)).list.join(" > "))
-        write(out, result, {"waiting_times": result.waiting_times, "paths": paths, "stuck": result.stuck})
+        write(out, result.provenance, {"waiting_times": result.waiting_times, "paths": paths, "stuck": result.stuck})
 
 
 def evolve(
@@ -127,4 +127,4 @@ def evolve(
         )
     print(result)
     if out:
-        write(out, result, {name: getattr(result, name) for name in ("runs", "sightings", "history")})
+        write(out, result.provenance, {name: getattr(result, name) for name in ("runs", "sightings", "history")})

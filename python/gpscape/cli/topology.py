@@ -19,4 +19,4 @@ def topology(
     result = gp.topology.experiment(seeds=seeds, seed=seed, threads=threads)
     print(result)
     if out:
-        write(out, result, {"scores": result.scores})
+        write(out, result.provenance, {"scores": result.scores})

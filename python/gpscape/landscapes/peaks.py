@@ -1,131 +1,98 @@
-"""Peaks of a numeric landscape."""
+"""The peaks of a landscape, and where adaptive walks end."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from gpscape._runtime import checks, display, jobs
-from gpscape._runtime.arguments import checked
-from gpscape._runtime.results import Result, Summary, provenance
-from gpscape.io.tables.reader import read_table
-from gpscape.maps.array import as_map
-from gpscape.maps.base import Map
-from gpscape.maps.table import TableMap, rows_above
-from gpscape.maps.tabulation import Tabulation
-from gpscape.structure.atlas import Atlas, census
+from gpscape._runtime.arrays import Codes, Floats, null_where
+from gpscape.landscapes.terrain import RULES, Terrain
+
+_PEAKS_WITH_A_BASIN = 64
+_FEWEST_LOCI_OF_A_SCAN = 3
 
 
-@checked
-@dataclass(frozen=True, repr=False, eq=False)
-class Landscape(Result):
-    """The result of `landscape`.
-
-    Examples
-    --------
-    >>> gp.landscape(np.array([[0.5, 0.1], [-0.2, 0.9]])).peaks.rows()
-    [('11', 0.9, 1, 0.75), ('00', 0.5, 1, 0.75)]
-    """
-
-    map: Map
-    """The function, array or table that gave the fitness."""
-    peaks: pl.DataFrame
-    """Plateaus with no fitter neighbour, highest first. For the top 64, the share that can climb there."""
+@dataclass(frozen=True)
+class Peaks:
+    places: Codes
+    table: pl.DataFrame
+    walks: pl.DataFrame
     summit_reachable: float
-    """The share of genotypes with a strictly rising path to the fittest peak; in a tie, to the most reachable."""
-    provenance: dict[str, Any]
-    """The version and parameters that made this result."""
-    _tabulation: Tabulation
-    _defined: int
-
-    @property
-    def summary(self) -> pl.DataFrame:
-        """One row: the defined genotypes, the peaks, `summit_reachable`, and the pieces that no mutation joins."""
-        row = {"genotypes": self._defined, "peaks": self.peaks.height, "summit_reachable": self.summit_reachable}
-        pieces = self.map.pieces if isinstance(self.map, TableMap) else self._tabulation.pieces()
-        return pl.DataFrame(row | {"pieces": pieces})
-
-    def networks(self, threshold: float, *, threads: int | None = None) -> Atlas:
-        """The neutral networks of the genotypes that are fit enough.
-
-        Parameters
-        ----------
-        threshold : float
-            The least fitness.
-        threads : int, optional
-            By default, all cores.
-
-        Returns
-        -------
-        Atlas
-            The census of those genotypes, taken as one phenotype, 'above'.
-
-        Examples
-        --------
-        >>> gp.landscape(np.array([[0.5, 0.1], [0.6, 0.9]])).networks(0.5).components["size"].to_list()
-        [3]
-        """
-        if isinstance(self.map, TableMap):
-            return census(self.map.above(threshold), threads=threads)
-        description = {"source": repr(self.map), "landscape": self.map.provenance, "notes": []}
-        return census(rows_above(self._tabulation, threshold, description), threads=threads)
-
-    def _summary(self) -> Summary:
-        reachable = display.percentage(self.summit_reachable)
-        text = f"Peaks: {self.peaks.height:,}. {reachable} of the genotypes can climb to the summit"
-        return Summary("\n".join([f"Landscape of {self.map!r}", *self.map.remarks(), text]), self.peaks, "fitness")
+    summit_reachable_neutral: float
+    pieces: int
+    has_errors: bool
 
 
-@checked
-def landscape(table: Any, *, tolerance: float = 0.0, threads: int | None = None) -> Landscape:
-    """Finds the peaks of a landscape: a table, a function or an array of numbers.
-
-    Parameters
-    ----------
-    table : path, data frame, Map, array or Atlas
-        The fitness of each genotype, as floats or integers. An array has one axis for each locus. To name columns or
-        pick a set, pass the result of `read_table`.
-    tolerance : float
-        Neighbours whose fitness differs by no more than this lie on one plateau, and a step must rise by more.
-    threads : int, optional
-        By default, all cores.
-
-    Returns
-    -------
-    Landscape
-        The peaks, and the share of the genotypes that can climb to each.
-
-    Examples
-    --------
-    >>> rows = pl.DataFrame({"genotype": ["AA", "AC", "CC"], "fitness": [0.5, 0.1, 0.9]})
-    >>> gp.landscape(rows).peaks["genotype"].to_list()
-    ['CC', 'AA']
-    """
-    tolerance = checks.as_written("tolerance", tolerance, 0)
-    map = _as_map(table)
-    with jobs.running(threads) as job:
-        tabulation = map.tabulate_fitness(job)
-        levels = np.asarray(tabulation.levels)
-        # 0.4 - 0.3 exceeds 0.1 in floating point, and measurements are often rounded to just such steps.
-        rounding = 4 * np.spacing(np.abs(levels).max()) if tolerance else 0
-        found = tabulation.table.peaks(job, levels, tolerance + rounding)
-        genotypes = map.format(tabulation.table.letters(job, found["genotype"]))
-    defined = tabulation.count_defined()
-    shares = found["basin"] / defined
-    reachable = pl.Series(shares).extend_constant(None, len(genotypes) - len(shares))
-    fitness = levels[tabulation.table.codes(found["genotype"])]
-    size = found["size"].astype(np.int64)
-    peaks = pl.DataFrame({"genotype": genotypes, "fitness": fitness, "size": size, "reachable": reachable})
-    summits = np.count_nonzero(fitness == fitness[0])
-    made_by = provenance(map=map.provenance, tolerance=tolerance)
-    return Landscape(map, peaks, float(shares[:summits].max()), made_by, tabulation, defined)
+def _errors(terrain: Terrain, places: Codes) -> Floats | None:
+    errors = [terrain.map.errors_of(terrain.letters(batch)) for batch in terrain.batches(places)]
+    return None if errors[0] is None else np.concatenate(errors)  # type: ignore[arg-type]
 
 
-def _as_map(given: Any) -> Map:
-    if isinstance(given, Atlas):
-        return given.map
-    # An array with named fields is a table.
-    if isinstance(given, Map) or (isinstance(given, np.ndarray) and not given.dtype.names):
-        return as_map(given)
-    return read_table(given, numeric=True)
+def _with_rounding(terrain: Terrain, tolerance: Floats) -> Floats:
+    """0.4 - 0.3 exceeds 0.1 in floating point, and measurements are often rounded to just such steps."""
+    rounding = 4 * np.spacing(np.abs(terrain.fitness[[0, -1]]).max())
+    return np.where(tolerance > 0, tolerance + rounding, 0.0)
+
+
+def find_peaks(terrain: Terrain, tolerance: float, starts: Codes | None) -> Peaks:
+    engine, count = terrain.engine, len(terrain)
+    with terrain.job() as job:
+        tops, prominence, crossing = engine.tops(job, float(_with_rounding(terrain, np.array(tolerance))))
+        errors = _errors(terrain, tops)
+        thresholds = _with_rounding(terrain, np.fmax(tolerance, np.zeros(len(tops)) if errors is None else errors))
+        is_peak = prominence > thresholds
+        peaks = tops[is_peak]
+        sizes = engine.sizes(job, peaks, thresholds[is_peak])
+        on_peaks, on_summits, mean_steps = engine.endings(job, peaks, starts)
+
+        # The tolerance may drop a top that ties with the highest, and must not change who can reach a summit.
+        is_summit = terrain.fitness[tops] == terrain.fitness[0]
+        is_measured = is_summit | (is_peak & (np.cumsum(is_peak) <= _PEAKS_WITH_A_BASIN))
+        reachable = np.full(len(tops), np.nan)
+        reachable[is_measured] = engine.basins(job, tops[is_measured]) / count
+
+    columns = {
+        "size": sizes.astype(np.int64),
+        "reachable": pl.Series(reachable[is_peak], nan_to_null=True),
+        "prominence": prominence[is_peak],
+        **{f"p_{rule}": on_peaks[:, column] for column, rule in enumerate(RULES)},
+    }
+    walks = {"rule": RULES, "p_summit": on_summits, "p_peak": on_peaks.sum(axis=0).clip(0, 1), "mean_steps": mean_steps}
+    return Peaks(
+        places=peaks,
+        table=terrain.table(peaks).hstack(pl.DataFrame(columns)),
+        walks=pl.DataFrame(walks),
+        summit_reachable=float(reachable[is_summit].max()),
+        summit_reachable_neutral=crossing / count,
+        pieces=int(np.isinf(prominence).sum()),
+        has_errors=errors is not None,
+    )
+
+
+def table_of_genotypes(terrain: Terrain, peaks: Peaks) -> pl.DataFrame:
+    with terrain.job() as job:
+        summit, mean_steps, basin = terrain.engine.outlooks(job, peaks.places)
+    columns = {
+        "basin": peaks.table["genotype"].gather(null_where(basin, np.iinfo(basin.dtype).max)),
+        **{f"p_summit_{rule}": summit[:, column] for column, rule in enumerate(RULES)},
+        **{f"mean_steps_{rule}": mean_steps[:, column] for column, rule in enumerate(RULES)},
+    }
+    return terrain.table().hstack(pl.DataFrame(columns))
+
+
+def is_scan_of_single_mutants(terrain: Terrain) -> bool:
+    """Whether all genotypes lie within one substitution of one sequence, and differ at more than a few loci."""
+    space = terrain.map.space
+    if len(terrain) > 1 + sum(space.radices) - space.loci:
+        return False
+    places = np.arange(len(terrain), dtype=np.uint32)
+    # In a scan most genotypes have the wild type's letter at each locus, so that is the median.
+    sample = terrain.letters(np.random.default_rng(0).permutation(places)[:1001])
+    centre = np.sort(sample, axis=0)[len(sample) // 2]
+    varies = np.zeros(space.loci, bool)
+    for batch in terrain.batches(places):
+        departs = terrain.letters(batch) != centre
+        if departs.sum(axis=1).max() > 1:
+            return False
+        varies |= departs.any(axis=0)
+    return bool(varies.sum() >= _FEWEST_LOCI_OF_A_SCAN)

@@ -92,6 +92,16 @@ class Tabulation:
             return relisted
         return replace(self, source=table_of(space, self.compact_batches(_BATCH), self.code_count), space=space)
 
+    def negated(self) -> "Tabulation":
+        """Of a landscape: the same genotypes with the opposite fitness."""
+        levels = 0.0 - np.asarray(self.levels)[::-1]
+        last = len(levels) - 1
+        if self.table.is_listed:
+            letters, codes = self.rows()
+            return Tabulation.of_rows(self.space, letters, last - codes, None, levels)[0]
+        batches = (np.where(codes > last, codes, last - codes) for codes in self.compact_batches(_BATCH))
+        return Tabulation(table_of(self.space, batches, len(levels)), None, self.space, levels)
+
     def compact_batches(self, size: int) -> Iterator[Integers]:
         """The codes of `size` genotypes at a time, in the narrowest type. Undefined follows the last code."""
         undefined = self.code_count

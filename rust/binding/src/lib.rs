@@ -14,6 +14,7 @@ mod ruggedness;
 mod shard;
 mod space;
 mod table;
+mod terrain;
 mod text;
 mod walk;
 
@@ -39,6 +40,7 @@ mod _core {
         shard::{connect_shard, link_shards, measure_shard},
         space::Space,
         table::Table,
+        terrain::Terrain,
         text::{join_letters, spell},
         walk::{most_common_paths, walk, walk_on_landscape},
     };

@@ -144,19 +144,6 @@ impl Table {
         job.run(py, |job| count_pieces(job, &self.0))
     }
 
-    fn peaks<'py>(
-        &self,
-        py: Python<'py>,
-        job: &Job,
-        values: PyReadonlyArray1<f64>,
-        tolerance: f64,
-    ) -> PyResult<Bound<'py, PyDict>> {
-        let values = values.as_slice()?;
-        Ok(
-            columns!(py, job.run(py, |job| gpscape_core::landscape::peaks(job, &self.0, values, tolerance))?; genotype, size, basin),
-        )
-    }
-
     fn links_among<'py>(
         &self,
         py: Python<'py>,

@@ -32,7 +32,6 @@ pub use reach::count_pieces;
 pub(crate) use reach::stranded;
 pub use sample::{Sampled, sample};
 pub use scan::{Distributions, Transitions};
-pub(crate) use union_find::UnionFind;
 
 use fearless_simd::dispatch;
 

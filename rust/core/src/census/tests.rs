@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rand::RngExt;
 
+use super::union_find::UnionFind;
 use super::*;
 use crate::runtime::random::stream;
 use crate::{Space, UNDEFINED, instruction_sets};

@@ -16,6 +16,7 @@ mod gaps;
 mod listed;
 mod listed_edges;
 mod mutation;
+mod rates;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -334,6 +335,17 @@ impl Graph {
         }
         groups.retain(|tiles| !tiles.is_empty());
         groups
+    }
+
+    /// The index of a genotype, unless the graph is listed and lacks it.
+    pub(crate) fn find(&self, letters: &[Letter]) -> Option<usize> {
+        let Some(listed) = &self.listed else {
+            let digits = letters.iter().zip(self.space.radices());
+            return Some(digits.fold(0, |index, (&letter, radix)| index * radix + usize::from(letter)));
+        };
+        let mut canonical = letters.to_vec();
+        self.space.make_canonical(&mut canonical);
+        listed.find_genotype(&canonical).map(|row| row as usize)
     }
 
     /// The index of the genotype in each lane.

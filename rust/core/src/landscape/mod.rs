@@ -1,8 +1,14 @@
 //! Landscapes: maps that give each genotype a fitness.
 
+mod basins;
+mod climbs;
+mod kimura;
+mod paths;
 mod peaks;
+mod terrain;
 
-pub use peaks::{Peaks, peaks};
+pub use climbs::{ByRule, RULES};
+pub use terrain::{Order, Terrain};
 
 use crate::runtime::error::ensure;
 use crate::runtime::lanes::{LANES, Lanes};

@@ -1,97 +1,132 @@
-//! Peaks of a table whose phenotypes are fitness values, and the genotypes that can climb to them.
+//! The local tops of a landscape, their prominence, and who can cross to a summit.
 
-use std::cmp::Reverse;
-
-use crate::census::UnionFind;
-use crate::maps::table::with_cells;
-use crate::runtime::error::ensure;
-use crate::runtime::job::ranges;
-use crate::runtime::lanes::{Cell, ones};
+use super::terrain::{Direction, NOWHERE, Neighbours, Terrain, Toward, WHAT};
 use crate::runtime::memory;
-use crate::{Job, Result, Table};
+use crate::{Job, Result};
 
-/// Highest first. Basins are measured for the first 64, and for all that tie with the highest.
-#[derive(Default)]
-pub struct Peaks {
-    /// The first of the fittest genotypes of each plateau.
-    pub genotype: Vec<u64>,
-    pub size: Vec<u64>,
-    /// The genotypes with a strictly rising path to it, its own among them.
-    pub basin: Vec<u64>,
+pub struct Tops {
+    /// The first place of each plateau that has no fitter neighbour, in order.
+    pub place: Vec<u32>,
+    /// Its height above the point where it first meets a higher top. The top of each piece has infinity.
+    pub prominence: Vec<f64>,
+    /// The genotypes with a path to a summit that never falls more than the tolerance below the best fitness so far.
+    pub crossing: usize,
 }
 
-fn peaks_of<T: Cell>(job: &Job, table: &Table, labels: &[T], values: &[f64], tolerance: f64) -> Result<Peaks> {
-    let (graph, size) = (&table.graph, table.size());
-    ensure!(size < u32::MAX as usize, "a landscape can have at most 2^32 - 2 genotypes");
-    memory::check_fits("the landscape", size, 64)?;
-    // NaN, for undefined, is neither above nor beside anything.
-    let fitness: Vec<_> = labels.iter().map(|label| values.get(label.get()).copied().unwrap_or(f64::NAN)).collect();
-    let plateaus = UnionFind::new(size as u32);
-    let best_neighbours = job.map("peaks", ranges(size, 1 << 12), |genotypes| {
-        let best_neighbour = |genotype: usize| {
-            let mut best = f64::NEG_INFINITY;
-            graph.for_each_neighbour(genotype, |neighbour| {
-                let gain = fitness[neighbour] - fitness[genotype];
-                best = if fitness[neighbour] > best { fitness[neighbour] } else { best };
-                if gain.abs() <= tolerance && neighbour < genotype {
-                    plateaus.join(genotype as u32, neighbour as u32);
-                }
-            });
-            best
-        };
-        Ok(genotypes.map(best_neighbour).collect::<Vec<_>>())
-    })?;
-    let (plateau, count) = plateaus.into_sets();
-    // Against a plateau's top, and not each member, so that the fittest genotype always lies on a peak.
-    let mut heights = vec![(f64::NAN, f64::NEG_INFINITY); count];
-    for ((&plateau, &own), best) in plateau.iter().zip(&fitness).zip(best_neighbours.concat()) {
-        let (top, around) = &mut heights[plateau as usize];
-        (*top, *around) = (top.max(own), around.max(best));
-    }
-    let is_peak: Vec<_> = heights.iter().map(|(top, around)| top >= around).collect();
+/// The places so far, joined into groups. The root of a group is its top.
+struct Groups {
+    parents: Vec<u32>,
+    /// Of each top that has met a higher one.
+    prominent: Vec<(u32, f64)>,
+}
 
-    let mut descending: Vec<_> = (0..size).filter(|&genotype| labels[genotype] != T::NONE).collect();
-    descending.sort_by_key(|&genotype| Reverse(labels[genotype]));
-    let (mut peaks, mut rank) = (Peaks::default(), vec![usize::MAX; count]);
-    let mut on_peaks = Vec::new();
-    for &genotype in descending.iter().filter(|&&genotype| is_peak[plateau[genotype] as usize]) {
-        let rank = &mut rank[plateau[genotype] as usize];
-        if *rank == usize::MAX {
-            *rank = peaks.size.len();
-            peaks.genotype.push(genotype as u64);
-            peaks.size.push(0);
+impl Groups {
+    #[inline(always)]
+    fn top(&mut self, mut place: u32) -> u32 {
+        loop {
+            let parent = self.parents[place as usize];
+            let grandparent = self.parents[parent as usize];
+            if parent == grandparent {
+                return parent;
+            }
+            self.parents[place as usize] = grandparent;
+            place = grandparent;
         }
-        peaks.size[*rank] += 1;
-        on_peaks.push((genotype, *rank));
     }
-    let height = |genotype: &u64| labels[*genotype as usize];
-    let summits = peaks.genotype.iter().take_while(|peak| height(peak) == height(&peaks.genotype[0])).count();
-    let basins = job.map("basins", ranges(summits.max(64).min(peaks.size.len()), 64), |group| {
-        // One bit for each peak of the group, handed down to the less fit neighbours.
-        let (mut reaches, mut basins) = (memory::zeroed::<u64>("the basins", labels.len())?, vec![0; group.len()]);
-        for &(genotype, rank) in on_peaks.iter().filter(|(_, rank)| group.contains(rank)) {
-            reaches[genotype] = 1 << (rank - group.start);
-        }
-        for &genotype in &descending {
-            let reached = reaches[genotype];
-            if reached == 0 {
+
+    #[inline(always)]
+    fn add(&mut self, fitness: &[f64], place: usize, earlier: Neighbours) {
+        let mut own = place as u32;
+        for &neighbour in earlier.places {
+            let other = self.top(neighbour);
+            if other == own {
                 continue;
             }
-            job.check()?;
-            graph.for_each_neighbour(genotype, |neighbour| {
-                reaches[neighbour] |=
-                    reached & 0_u64.wrapping_sub((fitness[genotype] - fitness[neighbour] > tolerance).into());
-            });
-            ones(reached).for_each(|peak| basins[peak] += 1);
+            let (higher, lower) = (own.min(other), own.max(other));
+            self.parents[lower as usize] = higher;
+            if fitness[lower as usize] > fitness[place] {
+                self.prominent.push((lower, fitness[lower as usize] - fitness[place]));
+            }
+            own = higher;
         }
-        Ok(basins)
-    })?;
-    peaks.basin = basins.concat();
-    Ok(peaks)
+        self.parents[place] = own;
+    }
 }
 
-/// `values` ascend with the codes. Neighbours within `tolerance` of each other lie on one plateau.
-pub fn peaks(job: &Job, table: &Table, values: &[f64], tolerance: f64) -> Result<Peaks> {
-    ensure!(values.len() == table.phenotypes && values.is_sorted(), "each phenotype needs a value, in ascending order");
-    with_cells!(&table.cells, labels => peaks_of(job, table, labels, values, tolerance))
+impl Terrain<'_> {
+    /// A path whose lowest point so far ahead is `place` can be joined from as high as the tolerance above it.
+    ///
+    /// Places come from the fittest down, so each genotype is first offered the path that asks least of it.
+    fn spread_crossing(self, place: usize, tolerance: f64, crosses: &mut [bool], unvisited: &mut Vec<u32>) {
+        let fitness = &self.order.fitness;
+        while let Some(next) = unvisited.pop() {
+            let next = next as usize;
+            if next < place && !crosses[next] && fitness[next] - fitness[place] <= tolerance {
+                crosses[next] = true;
+                self.for_each_neighbour(next, |other| {
+                    if (other as usize) < place && !crosses[other as usize] {
+                        unvisited.push(other);
+                    }
+                });
+            }
+        }
+    }
+
+    pub fn tops(self, job: &Job, tolerance: f64) -> Result<Tops> {
+        let (fitness, summits) = (self.order.fitness.as_slice(), self.summits());
+        let mut groups = Groups { parents: memory::zeroed(WHAT, self.len())?, prominent: Vec::new() };
+        let (mut crosses, mut unvisited) = (memory::zeroed::<bool>(WHAT, self.len())?, Vec::new());
+        self.sweep(job, (0..self.len(), Direction::Down), Toward::Earlier, |place, earlier| {
+            groups.add(fitness, place, earlier);
+            let leading_on = earlier.places.iter().filter(|&&neighbour| crosses[neighbour as usize]).count();
+            crosses[place] = place < summits || leading_on > 0;
+            if crosses[place] && leading_on < earlier.places.len() {
+                unvisited.extend(earlier.places);
+                self.spread_crossing(place, tolerance, &mut crosses, &mut unvisited);
+            }
+        })?;
+
+        let mut tops = groups.prominent;
+        let of_pieces = (0..).zip(&groups.parents).filter(|&(place, &parent)| place == parent);
+        tops.extend(of_pieces.map(|(place, _)| (place, f64::INFINITY)));
+        tops.sort_unstable_by_key(|&(place, _)| place);
+        let (place, prominence) = tops.into_iter().unzip();
+        Ok(Tops { place, prominence, crossing: crosses.iter().filter(|&&crosses| crosses).count() })
+    }
+
+    /// Lists the places joined to `top` at no more than `depth` below it, and gives them the `mark`.
+    pub(super) fn flood(self, top: u32, depth: f64, mark: u32, marks: &mut [u32]) -> Vec<u32> {
+        let fitness = &self.order.fitness;
+        let (mut members, mut done) = (vec![top], 0);
+        marks[top as usize] = mark;
+        while let Some(&member) = members.get(done) {
+            self.for_each_neighbour(member as usize, |other| {
+                let is_near = fitness.get(other as usize).is_some_and(|own| fitness[top as usize] - own <= depth);
+                if is_near && std::mem::replace(&mut marks[other as usize], mark) != mark {
+                    members.push(other);
+                }
+            });
+            done += 1;
+        }
+        members
+    }
+
+    /// How many genotypes are joined to each of `tops` at no more than its depth below it.
+    pub fn sizes(self, job: &Job, tops: &[u32], depths: &[f64]) -> Result<Vec<u64>> {
+        self.check(tops)?;
+        let mut marks = vec![NOWHERE; self.len()];
+        let size = |(mark, (&top, &depth))| job.check().map(|()| self.flood(top, depth, mark, &mut marks).len() as u64);
+        (0..).zip(tops.iter().zip(depths)).map(size).collect()
+    }
+
+    /// By place, which of `tops` has it on its plateau.
+    pub(super) fn plateaus(self, job: &Job, tops: &[u32]) -> Result<Vec<u32>> {
+        self.check(tops)?;
+        let mut marks = vec![NOWHERE; self.len()];
+        for (mark, &top) in (0..).zip(tops) {
+            job.check()?;
+            self.flood(top, 0.0, mark, &mut marks);
+        }
+        Ok(marks)
+    }
 }

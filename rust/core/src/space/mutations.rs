@@ -60,6 +60,13 @@ impl Mutation {
     }
 }
 
+/// Some mutations, and the sum of their weights.
+#[derive(Default)]
+struct Routes {
+    count: usize,
+    weight: f64,
+}
+
 impl Rules {
     pub(super) fn check(&self, radices: &[usize]) -> Result<()> {
         let fits = |(&table, &radix): (&usize, &usize)| self.tables.get(table).is_some_and(|it| it.radix() == radix);
@@ -102,33 +109,42 @@ impl Rules {
     /// The mutations that turn `genotype` into exactly the sequence that `letter_at` spells.
     ///
     /// Each comparison ends at its first mismatch, so this is quick for all but near matches.
-    fn mutations_into(&self, genotype: &[Letter], letter_at: impl Fn(usize) -> Letter) -> usize {
+    fn mutations_into(&self, genotype: &[Letter], letter_at: impl Fn(usize) -> Letter) -> Routes {
         let mut differing = (0..genotype.len()).filter(|&locus| genotype[locus] != letter_at(locus));
         let substitution = match (differing.next(), differing.next()) {
-            (Some(locus), None) => self.at(locus).allows(genotype[locus], letter_at(locus)),
-            _ => false,
+            (Some(locus), None) => self.at(locus).weight(genotype[locus], letter_at(locus)),
+            _ => 0.0,
         };
         let left = self.shifts && (1..genotype.len()).all(|locus| genotype[locus] == letter_at(locus - 1));
         let right = self.shifts && (1..genotype.len()).all(|locus| genotype[locus - 1] == letter_at(locus));
-        usize::from(substitution) + usize::from(left) + usize::from(right)
+        let shifts = usize::from(left) + usize::from(right);
+        Routes { count: usize::from(substitution > 0.0) + shifts, weight: substitution + shifts as f64 }
     }
 
     /// The mutations of `genotype` that lead to `mutant` or to its other strand; none if that is the genotype itself.
-    pub(super) fn routes(&self, genotype: &[Letter], mutant: &[Letter]) -> usize {
+    fn weighed_routes(&self, genotype: &[Letter], mutant: &[Letter]) -> Routes {
         if genotype == mutant {
-            return 0;
+            return Routes::default();
         }
         let direct = self.mutations_into(genotype, |locus| mutant[locus]);
         let Some(complement) = &self.complement else { return direct };
         let opposite = |locus: usize| complement[usize::from(mutant[mutant.len() - 1 - locus])];
         let is_opposite = |sequence: &[Letter]| (0..mutant.len()).all(|locus| sequence[locus] == opposite(locus));
         if is_opposite(genotype) {
-            0
-        } else if is_opposite(mutant) {
-            direct
-        } else {
-            direct + self.mutations_into(genotype, opposite)
+            return Routes::default();
         }
+        let across = if is_opposite(mutant) { Routes::default() } else { self.mutations_into(genotype, opposite) };
+        Routes { count: direct.count + across.count, weight: direct.weight + across.weight }
+    }
+
+    pub(super) fn routes(&self, genotype: &[Letter], mutant: &[Letter]) -> usize {
+        self.weighed_routes(genotype, mutant).count
+    }
+
+    /// A neighbour has the mean weight of the mutations that reach it.
+    pub(crate) fn weight(&self, genotype: &[Letter], neighbour: &[Letter]) -> f64 {
+        let routes = self.weighed_routes(genotype, neighbour);
+        routes.weight / routes.count as f64
     }
 }
 

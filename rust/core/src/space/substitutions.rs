@@ -7,6 +7,8 @@ use crate::{Letter, Result};
 pub struct Substitutions {
     /// For each letter, the others that it can become, in ascending order.
     targets: Vec<Vec<Letter>>,
+    /// For each letter, the weights of its targets.
+    weights: Vec<Vec<f64>>,
     /// For each letter, the running sum of its targets' weights.
     cumulative_weights: Vec<Vec<f64>>,
     /// The greatest total weight of one letter.
@@ -21,7 +23,13 @@ impl Substitutions {
     pub fn new(radix: usize, weights: &[f64]) -> Result<Self> {
         ensure!(radix > 0 && weights.len() == radix * radix, "{radix} letters need {radix} x {radix} weights");
         ensure!(weights.iter().all(|weight| weight.is_finite() && *weight >= 0.0), "a weight must be 0 or more");
-        let mut table = Self { targets: Vec::new(), cumulative_weights: Vec::new(), heaviest: 0.0, has_rates: false };
+        let mut table = Self {
+            targets: Vec::new(),
+            weights: Vec::new(),
+            cumulative_weights: Vec::new(),
+            heaviest: 0.0,
+            has_rates: false,
+        };
         for (old, row) in weights.chunks(radix).enumerate() {
             let (mut targets, mut sums, mut total) = (Vec::new(), Vec::new(), 0.0);
             for (new, &weight) in row.iter().enumerate().filter(|&(new, &weight)| new != old && weight > 0.0) {
@@ -31,6 +39,7 @@ impl Substitutions {
                 sums.push(total);
                 table.has_rates |= weight != 1.0;
             }
+            table.weights.push(targets.iter().map(|&new| row[usize::from(new)]).collect());
             table.targets.push(targets);
             table.cumulative_weights.push(sums);
             table.heaviest = table.heaviest.max(total);
@@ -42,6 +51,7 @@ impl Substitutions {
         let counted = |targets: &Vec<Letter>| (1..=targets.len()).map(|count| count as f64).collect();
         Self {
             targets: self.targets.clone(),
+            weights: self.targets.iter().map(|targets| vec![1.0; targets.len()]).collect(),
             cumulative_weights: self.targets.iter().map(counted).collect(),
             heaviest: self.most_targets() as f64,
             has_rates: false,
@@ -59,6 +69,11 @@ impl Substitutions {
 
     pub fn allows(&self, old: Letter, new: Letter) -> bool {
         self.targets(old).binary_search(&new).is_ok()
+    }
+
+    /// It is 0 for a substitution that is forbidden.
+    pub fn weight(&self, old: Letter, new: Letter) -> f64 {
+        self.targets(old).binary_search(&new).map_or(0.0, |target| self.weights[usize::from(old)][target])
     }
 
     pub fn most_targets(&self) -> usize {

@@ -1,0 +1,311 @@
+"""The analysis of a numeric landscape."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gpscape._runtime import checks, display, jobs
+from gpscape._runtime.arguments import checked
+from gpscape._runtime.results import Result, Summary, listed_or_digest, provenance
+from gpscape.io.tables.reader import read_table, read_tables
+from gpscape.landscapes.paths import RisingPaths, rising_paths
+from gpscape.landscapes.peaks import find_peaks, is_scan_of_single_mutants, table_of_genotypes
+from gpscape.landscapes.ruggedness import Ruggedness, ruggedness
+from gpscape.landscapes.terrain import Rule, Terrain
+from gpscape.maps.array import as_map
+from gpscape.maps.base import Map
+from gpscape.structure.atlas import Atlas, census
+
+_SCAN = (
+    "These are single mutants of one sequence, so there is no landscape to climb. Peaks, walks and epistasis need "
+    "genotypes with several mutations"
+)
+_KINDS_OF_EPISTASIS = ("magnitude", "sign", "reciprocal_sign")
+_MEASURES = {
+    "gamma": "gamma",
+    "roughness_to_slope": "roughness to slope",
+    "additive_r2": "additive R2",
+    "fitness_distance_correlation": "fitness-distance correlation",
+}
+
+
+@checked
+class Landscape(Result):
+    """The result of `landscape`. Its tables show fitness with the sign that it was given.
+
+    Attributes
+    ----------
+    map : Map
+        The function, array or table that gave the fitness.
+    peaks : polars.DataFrame
+        Best first: genotype, fitness, size, reachable, prominence, and the chance that each kind of walk ends there.
+    walks : polars.DataFrame
+        For each rule of adaptive walks: the chance of ending on a summit and on any peak, and the mean steps.
+    summit_reachable : float
+        The share of genotypes with a strictly rising path to the fittest peak; in a tie, to the most reachable.
+
+    Examples
+    --------
+    >>> found = gp.landscape(np.array([[0.5, 0.1], [-0.2, 0.9]]))
+    >>> found.peaks.select("genotype", "prominence", "p_uniform").rows()
+    [('11', inf, 0.5), ('00', 0.4, 0.5)]
+    """
+
+    def __init__(self, terrain: Terrain, tolerance: float, start: str | Sequence[str] | None) -> None:
+        self._terrain = terrain
+        self._starts = None if start is None else terrain.places("start", start)
+        self._found = find_peaks(terrain, tolerance, self._starts)
+        self.map = terrain.map
+        self.peaks = self._found.table
+        self.walks = self._found.walks
+        self.summit_reachable = self._found.summit_reachable
+        self.provenance = provenance(
+            map=self.map.provenance,
+            tolerance=tolerance,
+            start=None if start is None else listed_or_digest(checks.one_or_many(start)),
+            minimise=terrain.is_minimised,
+        )
+
+    @cached_property
+    def _ruggedness(self) -> Ruggedness:
+        return ruggedness(self._terrain.tabulation, self._terrain.threads)
+
+    @cached_property
+    def _is_scan(self) -> bool:
+        return is_scan_of_single_mutants(self._terrain)
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """One row, with every measure of the whole landscape. `notes` says why one is null."""
+        row = {
+            "genotypes": len(self._terrain),
+            "peaks": self.peaks.height,
+            "summit_reachable": self.summit_reachable,
+            "pieces": self._found.pieces,
+            "summit_reachable_neutral": self._found.summit_reachable_neutral,
+            **{f"p_summit_{rule}": chance for rule, chance in self.walks.select("rule", "p_summit").rows()},
+            **self._ruggedness.columns,
+            "notes": ". ".join([_SCAN] * self._is_scan + self._ruggedness.notes),
+        }
+        nulls = {name: pl.Int64 if name.endswith("squares") else pl.Float64 for name in row if row[name] is None}
+        return pl.DataFrame(row, schema_overrides=nulls)
+
+    @cached_property
+    def genotypes(self) -> pl.DataFrame:
+        """Best first: the peak whose greedy `basin` each lies in, its chance of a summit, and the mean steps ahead."""
+        return table_of_genotypes(self._terrain, self._found)
+
+    @property
+    def epistasis(self) -> pl.DataFrame:
+        """The kinds of epistasis, and gamma, for each pair of loci."""
+        return self._ruggedness.by_pair
+
+    @property
+    def variance_by_order(self) -> pl.DataFrame:
+        """The share of the variance that lies in interactions of each order. It needs every genotype."""
+        return self._ruggedness.variance_by_order
+
+    def paths(self, source: str, target: str | None = None, *, rule: Rule = "uniform", most: int = 20) -> RisingPaths:
+        """Counts the strictly rising paths between two genotypes, and lists the likeliest.
+
+        Parameters
+        ----------
+        source : str
+            Where they begin.
+        target : str, optional
+            By default, the first of `peaks`.
+        rule : {"greedy", "uniform", "sswm"}
+            The walks whose chances rank the paths.
+        most : int
+            How many to list.
+
+        Returns
+        -------
+        RisingPaths
+            The exact numbers of direct and indirect paths, and the chance that a walk takes one.
+
+        Examples
+        --------
+        >>> paths = gp.landscape(np.array([0.0, 0.5, 1.0])).paths("0")
+        >>> paths.direct, paths.indirect
+        (1, 1)
+        """
+        return rising_paths(self._terrain, source, target, rule, most, self.provenance)
+
+    def weak_mutation(
+        self, population: int, substitutions: int | Sequence[int] = (), *, long_run: bool = True
+    ) -> pl.DataFrame:
+        """Where a population is when mutations are so rare that each fixes or is lost before the next.
+
+        Fitness is taken as a logarithm: a mutant that gains s fixes with the chance (1 - e^(-2s)) / (1 - e^(-2Ns)) of
+        Kimura (1962). Populations start where the walks do.
+
+        Parameters
+        ----------
+        population : int
+            N, the number of individuals.
+        substitutions : int or list of int
+            After how many fixations to give the chance of each genotype.
+        long_run : bool
+            Whether to give each genotype's share of the time in the long run.
+
+        Returns
+        -------
+        polars.DataFrame
+            Best first: genotype, fitness, `after_n` for each number of substitutions, and `long_run`.
+
+        Examples
+        --------
+        >>> shares = gp.landscape(np.array([0.0, np.log(3) / 2]), start="0").weak_mutation(2, 1)
+        >>> shares["after_1"].to_list(), shares["long_run"].round(2).to_list()
+        ([1.0, 0.0], [0.75, 0.25])
+        """
+        # Only here, since scipy takes longer to import than most landscapes do to analyse.
+        from gpscape.landscapes.weak_mutation import weak_mutation
+
+        population = checks.whole("population", population)
+        numbers = [checks.whole("substitutions", number, 0, 10**7) for number in checks.one_or_many(substitutions)]
+        return weak_mutation(self._terrain, self._starts, population, numbers, long_run)
+
+    def networks(self, threshold: float, *, threads: int | None = None) -> Atlas:
+        """The neutral networks of the genotypes that are fit enough.
+
+        Parameters
+        ----------
+        threshold : float
+            The least fitness, or the greatest where it is minimised.
+        threads : int, optional
+            By default, all cores.
+
+        Returns
+        -------
+        Atlas
+            The census of those genotypes, taken as one phenotype, 'above'.
+
+        Examples
+        --------
+        >>> gp.landscape(np.array([[0.5, 0.1], [0.6, 0.9]])).networks(0.5).components["size"].to_list()
+        [3]
+        """
+        return census(self._terrain.fit_enough(threshold), threads=threads)
+
+    def _findings(self) -> list[str]:
+        row = self.summary.row(0, named=True)
+        strictly, neutrally = (display.percentage(row[f"summit_reachable{kind}"]) for kind in ("", "_neutral"))
+        by_errors = ", each more prominent than its error" if self._found.has_errors else ""
+        origin = "anywhere" if self._starts is None else "the start"
+        endings = [
+            f"{display.percentage(chance)} ({rule})" for rule, chance in self.walks.select("rule", "p_summit").rows()
+        ]
+        lines = [
+            f"Peaks: {self.peaks.height:,}{by_errors}. {strictly} of the genotypes can climb to the summit, "
+            f"and {neutrally} with neutral steps",
+            f"Adaptive walks from {origin} that end on a summit: {', '.join(endings)}",
+        ]
+        if row["magnitude"] is not None:
+            kinds = [f"{display.percentage(row[kind])} {kind.replace('_', ' ')}" for kind in _KINDS_OF_EPISTASIS]
+            lines.append(f"Epistasis: {', '.join(kinds)}")
+        measures = [
+            f"{name} {display.number(row[column])}" for column, name in _MEASURES.items() if row[column] is not None
+        ]
+        return lines + [f"Ruggedness: {', '.join(measures)}"] * bool(measures) + self._ruggedness.notes
+
+    def _summary(self) -> Summary:
+        heading = [f"Landscape of {self.map!r}", *self.map.remarks()]
+        if self._is_scan:
+            best = np.arange(min(len(self._terrain), display.MOST_ROWS), dtype=np.uint32)
+            return Summary("\n".join([*heading, _SCAN, "The fittest:"]), self._terrain.table(best))
+        return Summary("\n".join([*heading, *self._findings()]), self.peaks)
+
+
+@checked
+def landscape(
+    table: Any,
+    *,
+    tolerance: float = 0.0,
+    start: str | Sequence[str] | None = None,
+    minimise: bool = False,
+    threads: int | None = None,
+) -> Landscape:
+    """Finds the peaks, the ruggedness and the adaptive walks of a table, a function or an array of numbers.
+
+    Parameters
+    ----------
+    table : path, data frame, Map, array or Atlas
+        The fitness of each genotype, as floats or integers. An array has one axis for each locus. To name columns or
+        pick a set, pass the result of `read_table`.
+    tolerance : float
+        A peak must stand more than this above the point where it meets a higher one, and more than its own error if
+        the table has errors. A path with neutral steps may fall this far below its best.
+    start : str or list of str, optional
+        The genotypes where walks begin. By default, all alike.
+    minimise : bool
+        Whether lower values are better.
+    threads : int, optional
+        By default, all cores.
+
+    Returns
+    -------
+    Landscape
+        The peaks, a summary of every measure, and methods for paths and populations.
+
+    Examples
+    --------
+    >>> rows = pl.DataFrame({"genotype": ["AA", "AC", "CC"], "fitness": [0.5, 0.1, 0.9]})
+    >>> gp.landscape(rows).peaks["genotype"].to_list()
+    ['CC', 'AA']
+    """
+    tolerance = checks.as_written("tolerance", tolerance, 0)
+    map = _as_map(table)
+    with jobs.running(threads) as job:
+        tabulation = map.tabulate_fitness(job)
+    if minimise and not map.minimised:
+        tabulation = tabulation.negated()
+    return Landscape(Terrain(map, tabulation, minimise or map.minimised, threads), tolerance, start)
+
+
+@checked
+def landscapes_by_set(
+    source: Any,
+    *,
+    tolerance: float = 0.0,
+    start: str | Sequence[str] | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> dict[str, Landscape]:
+    """Analyses one landscape for each set or condition of a table.
+
+    Parameters
+    ----------
+    source : path or data frame
+        The table.
+    tolerance, start, threads
+        As for `landscape`.
+    **options
+        Those of `read_table`.
+
+    Returns
+    -------
+    dict
+        The landscape of each set, by its name.
+
+    Examples
+    --------
+    >>> rows = {"condition": ["hot", "hot", "cold", "cold"], "genotype": ["A", "C"] * 2, "fitness": [1, 2, 4, 3]}
+    >>> {name: found.peaks["genotype"][0] for name, found in sorted(gp.landscapes_by_set(rows).items())}
+    {'cold': 'A', 'hot': 'C'}
+    """
+    tables = read_tables(source, numeric=True, **options)
+    return {name: landscape(table, tolerance=tolerance, start=start, threads=threads) for name, table in tables.items()}
+
+
+def _as_map(given: Any) -> Map:
+    if isinstance(given, Atlas):
+        return given.map
+    # An array with named fields is a table.
+    if isinstance(given, Map) or (isinstance(given, np.ndarray) and not given.dtype.names):
+        return as_map(given)
+    return read_table(given, numeric=True)
