@@ -262,9 +262,9 @@ def landscape(
     map = _as_map(table)
     with jobs.running(threads) as job:
         tabulation = map.tabulate_fitness(job)
-    if minimise and not map.minimised:
+    if minimise and not map.is_minimised():
         tabulation = tabulation.negated()
-    return Landscape(Terrain(map, tabulation, minimise or map.minimised, threads), tolerance, start)
+    return Landscape(Terrain(map, tabulation, minimise or map.is_minimised(), threads), tolerance, start)
 
 
 @checked

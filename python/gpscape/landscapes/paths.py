@@ -20,6 +20,21 @@ MOST_LISTED = 100_000
 class RisingPaths(Result):
     """The result of `Landscape.paths`.
 
+    Attributes
+    ----------
+    source, target : str
+        The genotypes where they begin and end.
+    count : int
+        All strictly rising paths.
+    direct, indirect : int or None
+        Those that come one letter nearer with each step, and the others. None under shifts or double strands.
+    chance, direct_chance : float
+        The chance that an adaptive walk from the source comes to the target, and that it does so by a direct path.
+    likeliest : polars.DataFrame
+        The likeliest paths first: chance, steps, direct, and lists of the genotypes and their fitness.
+    provenance : dict
+        The version and parameters that made this result.
+
     Examples
     --------
     >>> paths = gp.landscape(np.array([[0.0, 0.1], [0.3, 0.9]])).paths("00", "11", rule="sswm")
@@ -28,23 +43,14 @@ class RisingPaths(Result):
     """
 
     source: str
-    """The genotype where they begin."""
     target: str
-    """The genotype where they end."""
     count: int
-    """All strictly rising paths."""
     direct: int | None
-    """Those that come one letter nearer with each step. None under shifts or double strands, which move letters."""
     indirect: int | None
-    """The others."""
     chance: float
-    """The chance that an adaptive walk from the source comes to the target."""
     direct_chance: float | None
-    """The chance that it does so by a direct path."""
     likeliest: pl.DataFrame
-    """The likeliest paths first: chance, steps, direct, and lists of the genotypes and their fitness."""
     provenance: dict[str, Any]
-    """The version and parameters that made this result."""
 
     def _summary(self) -> Summary:
         lines = [f"Rising paths from {self.source} to {self.target}: {checks.amount(self.count)}"]

@@ -7,6 +7,7 @@ import polars as pl
 
 from gpscape._runtime.arrays import Codes, Floats, null_where
 from gpscape.landscapes.terrain import RULES, Terrain
+from gpscape.maps.table import TableMap
 
 _PEAKS_WITH_A_BASIN = 64
 _FEWEST_LOCI_OF_A_SCAN = 3
@@ -24,8 +25,10 @@ class Peaks:
 
 
 def _errors(terrain: Terrain, places: Codes) -> Floats | None:
+    if not isinstance(terrain.map, TableMap):
+        return None
     errors = [terrain.map.errors_of(terrain.letters(batch)) for batch in terrain.batches(places)]
-    return None if errors[0] is None else np.concatenate(errors)  # type: ignore[arg-type]
+    return None if errors[0] is None else np.concatenate([each for each in errors if each is not None])
 
 
 def _with_rounding(terrain: Terrain, tolerance: Floats) -> Floats:

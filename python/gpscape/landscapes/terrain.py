@@ -78,7 +78,8 @@ class Terrain:
         description = {"source": repr(self.map), "landscape": self.map.provenance, "notes": []}
         if isinstance(self.map, TableMap):
             description = self.map.description
-        return rows_above(self.tabulation, threshold, description, self.is_minimised)
+        least = self.as_given(checks.as_written("threshold", threshold))
+        return rows_above(self.tabulation, least, description, minimised=self.is_minimised)
 
     def places(self, role: str, genotypes: str | Sequence[str]) -> Codes:
         texts = checks.one_or_many(genotypes)

@@ -1,6 +1,7 @@
 """Kimura's chain: a population that is one genotype, until a mutant fixes and takes its place."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -34,8 +35,8 @@ def _after_substitutions(terrain: Terrain, population: int, shares: Floats) -> I
     np.exp(chances, out=chances)
     chances /= np.add.reduceat(chances, starts).repeat(lengths)
     index_type = np.int32 if max(len(targets), len(shares)) < 2**31 else np.int64
-    rows = (chances, targets.astype(index_type), row_starts.astype(index_type))
-    step = sparse.csr_array(rows, shape=(len(shares), len(shares))).T
+    rows: Any = (chances, targets.astype(index_type), row_starts.astype(index_type))
+    step: Any = sparse.csr_array(rows, shape=(len(shares), len(shares))).T
     while True:
         shares = step @ shares + shares * is_alone
         yield shares
