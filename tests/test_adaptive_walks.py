@@ -310,3 +310,8 @@ def test_the_command_writes_what_python_gives(cli, tmp_path):
 def test_mistakes(call, message):
     with pytest.raises(gp.InputError, match=message):
         call(np.array([[0.1, np.nan], [0.3, 0.9]]))
+
+
+def test_epistasis_is_given_by_the_sites_of_the_file():
+    rows = {"aa_substitutions": ["WT", "A12G", "E40K", "A12G E40K"], "score": [0.0, 1.0, 1.0, 0.0]}
+    assert gp.landscape(rows).epistasis.select("site", "other_site", "reciprocal_sign").rows() == [(12, 40, 1)]

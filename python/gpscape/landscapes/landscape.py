@@ -17,6 +17,7 @@ from gpscape.landscapes.ruggedness import Ruggedness, ruggedness
 from gpscape.landscapes.terrain import Rule, Terrain
 from gpscape.maps.array import as_map
 from gpscape.maps.base import Map
+from gpscape.maps.table import TableMap
 from gpscape.structure.atlas import Atlas, census
 
 _SCAN = (
@@ -100,8 +101,13 @@ class Landscape(Result):
 
     @property
     def epistasis(self) -> pl.DataFrame:
-        """The kinds of epistasis, and gamma, for each pair of loci."""
-        return self._ruggedness.by_pair
+        """The kinds of epistasis, and gamma, for each pair of loci; with their sites, if the table names mutations."""
+        pairs = self._ruggedness.by_pair
+        if not isinstance(self.map, TableMap) or self.map.naming is None:
+            return pairs
+        sites = pl.Series(self.map.naming.sites)
+        numbered = {"site": sites.gather(pairs["locus"] - 1), "other_site": sites.gather(pairs["other_locus"] - 1)}
+        return pl.DataFrame(numbered).hstack(pairs)
 
     @property
     def variance_by_order(self) -> pl.DataFrame:

@@ -18,6 +18,7 @@ pub(super) const WHAT: &str = "the landscape";
 /// The place of an undefined genotype, and the peak of a genotype that lies on none.
 pub const NOWHERE: u32 = u32::MAX;
 const MUTATIONS_IN_A_TASK: usize = 1 << 15;
+const LISTED_TOGETHER: usize = 1 << 12;
 const TASKS_PER_THREAD: usize = 16;
 
 pub struct Order {
@@ -28,6 +29,8 @@ pub struct Order {
     equal: Vec<[u32; 2]>,
     /// By genotype.
     places: Vec<u32>,
+    /// The neighbours of a listed graph, for one task's places after another. Its own lists lie in the table's order.
+    listed: Vec<Lists>,
 }
 
 impl Order {
@@ -57,7 +60,20 @@ impl Order {
             fitness[places.clone()].fill(level);
             equal[places].fill([bounds[0], bounds[1]]);
         }
-        Ok(Self { genotypes, fitness, equal, places: places.into_vec() })
+        let mut order = Self { genotypes, fitness, equal, places: places.into_vec(), listed: Vec::new() };
+        if table.graph.is_listed() {
+            let terrain = Terrain::new(table, &order);
+            order.listed = job.map("slopes", ranges(terrain.len(), LISTED_TOGETHER), |places| {
+                job.check_memory()?;
+                let mut lists = Lists::default();
+                for place in places {
+                    terrain.for_each_neighbour(place, |neighbour| lists.places.push(neighbour));
+                    lists.ends.push(lists.places.len());
+                }
+                Ok(lists)
+            })?;
+        }
+        Ok(order)
     }
 }
 
@@ -144,6 +160,9 @@ impl<'a> Terrain<'a> {
     /// Shows `visit` the place of each neighbour, which is `NOWHERE` for an undefined one.
     #[inline(always)]
     pub(super) fn for_each_neighbour(self, place: usize, mut visit: impl FnMut(u32)) {
+        if let Some(lists) = self.order.listed.get(place / LISTED_TOGETHER) {
+            return lists.get(place % LISTED_TOGETHER).places.iter().copied().for_each(visit);
+        }
         let places = self.order.places.as_slice();
         self.graph.for_each_neighbour(self.genotype(place), |neighbour| visit(places[neighbour]));
     }
@@ -153,8 +172,14 @@ impl<'a> Terrain<'a> {
         self.order.equal[place][1]
     }
 
+    fn most_neighbours(self, place: usize) -> usize {
+        let listed = self.order.listed.get(place / LISTED_TOGETHER);
+        listed.map_or(self.graph.max_degree(), |lists| lists.get(place % LISTED_TOGETHER).places.len())
+    }
+
     pub(super) fn lists(self, places: Range<usize>, toward: Toward) -> Lists {
-        let mut lists = Lists { places: vec![0; places.len() * self.graph.max_degree() + 1], ..Lists::default() };
+        let room = places.clone().map(|place| self.most_neighbours(place)).sum::<usize>() + 1;
+        let mut lists = Lists { places: vec![0; room], ..Lists::default() };
         let mut rates = self.graph.rates().filter(|_| toward != Toward::Earlier);
         let (listed, mut len) = (lists.places.as_mut_slice(), 0);
         for place in places {
@@ -179,7 +204,8 @@ impl<'a> Terrain<'a> {
     }
 
     pub(super) fn places_in_a_task(self) -> usize {
-        MUTATIONS_IN_A_TASK.div_ceil(self.graph.max_degree() + 1)
+        // The wild type of a listed graph may have thousands of times as many neighbours as the rest.
+        if self.graph.is_listed() { LISTED_TOGETHER } else { MUTATIONS_IN_A_TASK.div_ceil(self.graph.max_degree() + 1) }
     }
 
     /// Shows `visit` each of `places` with its neighbours. All threads find those, a stretch at a time.

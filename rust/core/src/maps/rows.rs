@@ -20,6 +20,40 @@ fn compare(one: &[Letter], other: &[Letter]) -> std::cmp::Ordering {
     one[same..].cmp(&other[same..])
 }
 
+#[derive(PartialEq, Eq)]
+struct Row<'a>(&'a [Letter]);
+
+impl Ord for Row<'_> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        compare(self.0, other.0)
+    }
+}
+
+impl PartialOrd for Row<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Variants are first parted by where they leave the usual sequence, so that each part is sorted within the cache.
+fn sorted<'a>(job: &Job, loci: usize, letters: &'a [Letter], codes: &[u32]) -> Result<Vec<(&'a [Letter], u32)>> {
+    let Some(last) = codes.len().checked_sub(1) else { return Ok(Vec::new()) };
+    let median_of_some = |locus: usize| {
+        let mut some = [1, 2, 3, 4, 5].map(|sixths| letters[last * sixths / 6 * loci + locus]);
+        some.sort_unstable();
+        some[2]
+    };
+    let usual = Vec::from_iter((0..loci).map(median_of_some));
+    let part = |row: &[Letter]| match row.iter().zip(&usual).position(|(own, usual)| own != usual) {
+        Some(locus) if row[locus] < usual[locus] => locus,
+        Some(locus) => 2 * loci - locus,
+        None => loci,
+    };
+    let rows = letters.chunks(loci).zip(codes).map(|(row, &code)| (part(row), row, code)).collect();
+    let rows = job.sort(rows, 2 * loci + 1, |&(part, _, _)| part, |&(_, row, code)| (Row(row), code))?;
+    Ok(rows.into_iter().map(|(_, row, code)| (row, code)).collect())
+}
+
 /// The rows as the space spells them: of two strands, the one that comes first.
 fn canonical<'a>(space: &Space, letters: &'a [Letter]) -> Result<Cow<'a, [Letter]>> {
     if space.complement().is_none() {
@@ -74,11 +108,8 @@ impl Table {
         }
 
         // Each row is held as a slice while they are sorted, and is then copied.
-        memory::check_fits("these rows", codes.len(), 48 + loci * size_of::<Letter>())?;
-        let mut rows: Vec<_> = letters.chunks(loci).zip(codes.iter().copied()).collect();
-        rows.sort_unstable_by(|(one, one_code), (other, other_code)| {
-            compare(one, other).then(one_code.cmp(other_code))
-        });
+        memory::check_fits("these rows", codes.len(), 96 + loci * size_of::<Letter>())?;
+        let mut rows = sorted(job, loci, &letters, codes)?;
         let has_repeats = rows.windows(2).any(|pair| pair[0].0 == pair[1].0);
         // A genotype keeps one row for each of its phenotypes.
         rows.dedup();
