@@ -24,7 +24,7 @@ def census_on(map, simd, threads):
 
 def assert_matches_twin(atlas, twin):
     mutations, others = max(atlas.map.space.mutations, 1), max(len(twin.phenotypes) - 1, 1)
-    assert atlas.transitions.rows() == sorted((*pair, count) for pair, count in twin.transitions.items())
+    assert atlas.transitions.drop("probability").rows() == sorted((*pair, count) for pair, count in twin.transitions.items())
     rows = Counter((own, *twin.counts(genotype)) for genotype, own in twin.label.items())
     assert atlas.distributions.rows() == sorted((*row, count) for row, count in rows.items())
     assert atlas.components.rows() == [
@@ -60,7 +60,7 @@ def test_phenotype_measures_follow_their_definitions(case):
         parts = [len(part) for part in twin.components if twin.label[min(part)] == phenotype]
         neutral, adjacent, _ = np.mean([twin.counts(member) for member in members], axis=0)
         sizes = (len(members), len(members) / len(case[1]), len(parts), max(parts))
-        assert row == pytest.approx((phenotype, *sizes, neutral / mutations, adjacent / others, *measures))
+        assert row[:-2] == pytest.approx((phenotype, *sizes, neutral / mutations, adjacent / others, *measures))
 
 
 @given(labelled_spaces(largest=400, phenotypes=(2, 3, 7)))
@@ -136,7 +136,7 @@ def test_spaces_of_many_tiles(radices, phenotypes, noise, undefined):
     labels = random_labels(radices, phenotypes, noise, undefined, seed=1)
     transitions, sizes, cores = by_sparse_matrix(radices, labels)
     first, *others = (census_on(listed_map(radices, labels), *engine) for engine in ENGINES)
-    assert first.transitions.rows() == transitions
+    assert first.transitions.drop("probability").rows() == transitions
     assert sorted(first.components["size"]) == sizes
     found = first.distributions.group_by("phenotype", "coreness").agg(pl.sum("genotypes"))
     assert {(phenotype, core): count for phenotype, core, count in found.rows()} == cores

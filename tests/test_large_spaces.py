@@ -76,7 +76,7 @@ def test_counts_of_several_digits_equal_a_plain_count():
                     longer_pairs[run(instruction, state), run(mutant, state)] += count
         programs, pairs = longer, longer_pairs
     counted = gp.count(gp.LinearGP(**lgp.parameters | {"length": length})).transitions
-    assert {(int(one, 2), int(other, 2)): int(count) for one, other, count in counted.rows()} == pairs
+    assert {(int(one, 2), int(other, 2)): int(count) for one, other, count, _ in counted.rows()} == pairs
 
 
 def test_a_markov_time_of_2_to_the_200():

@@ -61,7 +61,8 @@ def test_a_sparse_table_equals_the_space_with_its_other_rows_undefined(case):
     names = dense.phenotypes["phenotype"]
     codes = np.searchsorted(names, [labels[index] for index in defined]).astype(np.uint32)
     sparse = gp.census(gp.TableMap(gp.Space([*radices, *[2] * 6]), letters[::-1].copy(), codes[::-1].copy(), names))
-    assert_same(sparse, dense, ("transitions", "distributions"))
+    assert_same(sparse, dense, ["distributions"])
+    assert_frame_equal(sparse.transitions.drop("probability"), dense.transitions.drop("probability"))
     assert_frame_equal(sparse.components.drop("mean_robustness"), dense.components.drop("mean_robustness"))
     if len(names) > 1:
         slower = sparse.map.space.mutations / dense.map.space.mutations
@@ -150,7 +151,7 @@ def test_overlapping_sets():
     rows = {"Genotypeset": ["s", "s", "t", "t", "u"], "Genotype": ["A", "C", "C", "G", "G"]}
     atlas = gp.census(gp.read_table(pl.DataFrame(rows)))
     expected = {("s", "s"): 2, ("s", "t"): 2, ("s", "u"): 2, ("t", "s"): 2, ("t", "t"): 2, ("u", "s"): 2, ("u", "t"): 1}
-    assert {(p, q): n for p, q, n in atlas.transitions.rows()} == expected
+    assert {(p, q): n for p, q, n, _ in atlas.transitions.rows()} == expected
     with pytest.raises(ValueError, match="sets overlap"):
         gp.walk(atlas)
 

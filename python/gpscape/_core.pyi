@@ -225,8 +225,8 @@ def walk_on_landscape(
     climbs: bool,
     walks: tuple[int, int],
     max_steps: int,
-    paths: tuple[int, int],
-) -> tuple[NDArray[np.int64], list[tuple[int, list[float], int]], _Columns]: ...
+    paths: tuple[int, int, int],
+) -> tuple[NDArray[np.int64], list[tuple[int, list[float], int]], _Columns, _Columns]: ...
 def walk(
     job: Job,
     map: _Map,
@@ -236,8 +236,8 @@ def walk(
     fitness: tuple[Callable[[int], float], NDArray[np.float64]] | None,
     walks: tuple[int, int],
     max_steps: int,
-    paths: tuple[int, int],
-) -> tuple[NDArray[np.int64], list[tuple[int, list[int], int]], _Columns]: ...
+    paths: tuple[int, int, int],
+) -> tuple[NDArray[np.int64], list[tuple[int, list[int], int]], _Columns, _Columns]: ...
 def most_common_paths(paths: Sequence[tuple[Sequence[int], int]], kept: int) -> list[tuple[list[int], int]]: ...
 
 _Partition: TypeAlias = tuple[_U32, _U32]

@@ -30,14 +30,22 @@ def census(
     shard_size: Annotated[int | None, Option(help="Work in shards of up to this many genotypes.")] = None,
     no_components: Annotated[bool, Option("--no-components", help="Work in shards, and skip components.")] = False,
     by_value: Annotated[bool, Option("--by-value", help="Take each number of a table as a phenotype.")] = False,
+    component_transitions: Annotated[
+        bool, Option("--component-transitions", help="Also write the mutations between components.")
+    ] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Find the neutral networks, robustness and evolvability of a map."""
     advice = "" if by_value else _lead_to_landscape(map)
     names = ["phenotypes", "transitions", "distributions", *["components"] * (not no_components)]
+    in_shards = no_components or (shards, shard_size, scheduler) != (None, None, None)
+    if component_transitions:
+        if in_shards or out is None:
+            raise gp.InputError("--component-transitions needs --out, and a census that is not taken in shards")
+        names.append("component_transitions")
     check_out(out, names, "report.html")
     result: gp.Atlas | gp.ShardedCensus
-    if no_components or (shards, shard_size, scheduler) != (None, None, None):
+    if in_shards:
         with cluster(scheduler) as executor:
             result = gp.census_in_shards(
                 map,

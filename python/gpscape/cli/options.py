@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from gpscape.reports.page import Chapter
+    from gpscape.structure.export import Graph
 
 _CONNECT_SECONDS = 10
 
@@ -70,7 +71,11 @@ def check_inputs(out: Path | None, options: Iterable[object]) -> None:
 
 
 def write(
-    out: Path, provenance: dict[str, Any], tables: Mapping[str, "pl.DataFrame"], chapter: "Chapter | None" = None
+    out: Path,
+    provenance: dict[str, Any],
+    tables: Mapping[str, "pl.DataFrame"],
+    chapter: "Chapter | None" = None,
+    graphs: Mapping[str, "Graph"] | None = None,
 ) -> None:
     from gpscape.io import output
     from gpscape.io.tables.guard import write_csv
@@ -78,6 +83,8 @@ def write(
     with output.staged(out, provenance) as folder:
         for name, table in tables.items():
             write_csv(table, folder / f"{name}.csv")
+        for name, graph in (graphs or {}).items():
+            graph.write_graphml(folder / f"{name}.graphml")
         if chapter:
             from gpscape.reports import page
 

@@ -54,6 +54,9 @@ def walk(
     start: Start = None,
     max_steps: Annotated[int, Option(help="Steps after which a walk counts as unfinished.")] = 1_000_000,
     exact: Annotated[bool, Option("--exact", help="Add the exact mean of the random walk.")] = False,
+    trajectories: Annotated[
+        int, Option(metavar="N", help="Write every move of the first N walks of each pair, and their network.")
+    ] = 0,
     out: Out = None,
     seed: Seed = None,
     threads: Threads = None,
@@ -62,6 +65,10 @@ def walk(
     """Time random walks or hill climbs to a phenotype, beside Markov theory, or to a fitness."""
     import polars as pl
 
+    if trajectories > 0:
+        if out is None:
+            raise gp.InputError("--trajectories writes files; name their folder with --out")
+        check_out(out, ["trajectories"], "steps.graphml")
     check_out(out, ["waiting_times", "paths"])
     with cluster(scheduler) as executor:
         result = gp.walk(
@@ -73,6 +80,7 @@ def walk(
             hill_climb=hill_climb,
             max_steps=max_steps,
             exact=exact,
+            trajectories=trajectories,
             seed=seed,
             executor=executor,
             threads=threads,
@@ -80,7 +88,12 @@ def walk(
     print(result)
     if out:
         paths = result.paths.with_columns(pl.col("path").cast(pl.List(pl.String)).list.join(" > "))
-        write(out, result.provenance, {"waiting_times": result.waiting_times, "paths": paths, "stuck": result.stuck})
+        tables = {"waiting_times": result.waiting_times, "paths": paths, "stuck": result.stuck}
+        graphs = {}
+        if trajectories:
+            tables["trajectories"] = result.trajectories
+            graphs["steps"] = result.graph()
+        write(out, result.provenance, tables, graphs=graphs)
 
 
 def evolve(

@@ -1,6 +1,6 @@
 """Figures. Each function draws on `ax`, or on new axes, and returns them."""
 
-from gpscape.plots.frequencies import rank_frequency, robustness_frequency
+from gpscape.plots.frequencies import rank_frequency, robustness_frequency, transition_probability
 from gpscape.plots.genotypes import distribution, joint_distribution, pair_distance, pair_diversity
 from gpscape.plots.networks import fitness_network, phenotype_network
 from gpscape.plots.populations import fitness_history, flow, labyrinth_tree, sampling_lattice, simplex_path
@@ -39,5 +39,6 @@ __all__ = [
     "sampling_lattice",
     "simplex_path",
     "theory_against_walks",
+    "transition_probability",
     "visit_frequency",
 ]

@@ -9,6 +9,7 @@ import gpscape as gp
 from gpscape import plots
 from gpscape.reports.claims import R2_TOLERANCE, Claim, correlation, equal, near, observed
 from gpscape.reports.page import Chapter
+from gpscape.structure.survey import SURROUNDINGS
 
 EXAMPLE = "!x AND y"
 _SHOWN_TARGETS = ("TRUE", "x == y")
@@ -107,7 +108,7 @@ def phenotypes(chapter: Chapter, atlas: gp.Atlas, seed: int) -> None:
         plots.relation(
             table["size"], table["accessibility"], xlabel="Size", ylabel="Accessibility", fit=accessibility, ax=d
         )
-    section.tables.append(("The phenotypes.", table.drop("frequency", "evolvability")))
+    section.tables.append(("The phenotypes.", table.drop("frequency", "evolvability", *SURROUNDINGS)))
     note = "The paper does not say which points its piecewise fit uses. This fit has the 14 larger phenotypes."
     section.claims += [
         equal("Pairs of phenotypes that are adjacent", 120, (atlas.transitions.height - table.height) // 2),

@@ -43,12 +43,15 @@ class Outcome(NamedTuple):
     """For each source, the most common ones."""
     stuck: dict[str, NDArray[Any]]
     """The `source`, `letters` and `reading` (phenotype or fitness) of the places where some `walks` were stuck."""
+    trajectories: dict[str, NDArray[Any]]
+    """The `source`, `walk`, `step`, `letters` and `reading` of each place on the trajectories that are kept."""
 
 
 class _Part(NamedTuple):
     steps: NDArray[np.int64]
     paths: list[tuple[int, list[Any], int]]
     stuck: dict[str, NDArray[Any]]
+    trajectories: dict[str, NDArray[Any]]
     numbering: list[Phenotype]
 
 
@@ -65,11 +68,13 @@ class Plan(ABC):
     sources: list[Source]
     hill_climb: bool
     max_steps: int
+    traced: int
+    """The walks from each source that keep their trajectories."""
     seed: int
     threads: int | None
 
     @abstractmethod
-    def _walk(self, job: _core.Job, aim: Aim, walks: tuple[int, int], paths: tuple[int, int]) -> _Part:
+    def _walk(self, job: _core.Job, aim: Aim, walks: tuple[int, int], paths: tuple[int, int, int]) -> _Part:
         """Runs one task. An executor calls this on a copy."""
 
     def _adopted(self, part: _Part) -> _Part:
@@ -86,7 +91,11 @@ class Plan(ABC):
     def _run_task(self, task: tuple[Aim, tuple[int, int], int]) -> _Part:
         aim, walks, kept = task
         with jobs.running(self.threads) as job:
-            return self._walk(job, aim, walks, (_LONGEST_PATH, kept))
+            return self._walk(job, aim, walks, (_LONGEST_PATH, kept, self.traced))
+
+    def _joined_places(self, parts: list[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+        places = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return places | {"reading": self._shown(places["reading"])}
 
     def _joined(self, parts: list[_Part]) -> Outcome:
         parts = [self._adopted(part) for part in parts]
@@ -96,9 +105,9 @@ class Plan(ABC):
                 by_source[source].append((readings, walks))
         ordered = (sorted(self._added_up(paths), key=lambda path: (-path[1], path[0])) for paths in by_source)
         steps = parts[0].steps if len(parts) == 1 else np.hstack([part.steps for part in parts])
-        stuck = {name: np.concatenate([part.stuck[name] for part in parts]) for name in parts[0].stuck}
-        stuck["reading"] = self._shown(stuck["reading"])
-        return Outcome(steps, [paths[:_PATHS_KEPT] for paths in ordered], stuck)
+        stuck = self._joined_places([part.stuck for part in parts])
+        trajectories = self._joined_places([part.trajectories for part in parts])
+        return Outcome(steps, [paths[:_PATHS_KEPT] for paths in ordered], stuck, trajectories)
 
     def run(self, executor: executors.Executor, aims: list[Aim], walks: int) -> list[Outcome]:
         ranges = executors.ranges(executor, walks, times=len(aims))
@@ -114,7 +123,7 @@ class PhenotypePlan(Plan):
     evaluator: Evaluator
     fitness: FitnessValues | None
 
-    def _walk(self, job: _core.Job, aim: Aim, walks: tuple[int, int], paths: tuple[int, int]) -> _Part:
+    def _walk(self, job: _core.Job, aim: Aim, walks: tuple[int, int], paths: tuple[int, int, int]) -> _Part:
         evaluator, space = self.evaluator, self.map.space.engine
         target = (evaluator.code(aim.target), seed_for(self.seed, aim.target), aim.wanted.tolist(), aim.dead_ends)
         fitness = None
@@ -126,7 +135,9 @@ class PhenotypePlan(Plan):
     def _adopted(self, part: _Part) -> _Part:
         translate = self.evaluator.translator(part.numbering)
         paths = [(source, translate(codes), walks) for source, codes, walks in part.paths]
-        return part._replace(paths=paths, stuck=part.stuck | {"reading": translate(part.stuck["reading"])})
+        stuck = part.stuck | {"reading": translate(part.stuck["reading"])}
+        trajectories = part.trajectories | {"reading": translate(part.trajectories["reading"])}
+        return part._replace(paths=paths, stuck=stuck, trajectories=trajectories)
 
     def _added_up(self, paths: Paths) -> Paths:
         if not paths:
@@ -145,7 +156,7 @@ class LandscapePlan(Plan):
 
     fitness: GenotypeFitness
 
-    def _walk(self, job: _core.Job, aim: Aim, walks: tuple[int, int], paths: tuple[int, int]) -> _Part:
+    def _walk(self, job: _core.Job, aim: Aim, walks: tuple[int, int], paths: tuple[int, int, int]) -> _Part:
         landscape, space = self.fitness.engine(), self.map.space.engine
         target = (aim.target, seed_for(self.seed, aim.target))
         found = _core.walk_on_landscape(

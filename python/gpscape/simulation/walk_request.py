@@ -26,6 +26,7 @@ class Request:
     fitness: FitnessValues | None
     max_steps: int
     exact: bool
+    trajectories: int
     seed: int
     executor: executors.Executor
     threads: int | None
@@ -66,5 +67,6 @@ class Request:
             fitness=fitness,
             max_steps=self.max_steps,
             exact=self.exact,
+            trajectories=self.trajectories,
             seed=self.seed,
         )

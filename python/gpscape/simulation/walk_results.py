@@ -11,14 +11,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from gpscape import _core
+from gpscape._core import InputError
 from gpscape._runtime import checks, display
 from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Letters, Phenotype, null_where, without
 from gpscape._runtime.results import Result, Summary
 from gpscape.maps.base import Map
 from gpscape.simulation.walk_plan import Aim, Outcome
+from gpscape.simulation.walk_trajectories import step_graph, trajectory_table
+from gpscape.structure.export import Graph
 
 _PLACES_SHOWN = 3
+_NODES = ("genotype", "phenotype")
 
 
 @checked
@@ -52,6 +56,9 @@ class Walks(Result):
     """The source, target and phenotype of each row of `_letters`, and the walks that were stuck there."""
     _letters: Letters
     _notes: list[str]
+    _traced: pl.DataFrame
+    """The source, target, phenotype, walk and step of each row of `_traced_letters`."""
+    _traced_letters: Letters
 
     def steps(self, source: Phenotype | None, target: Phenotype | float) -> pl.Series:
         """The waiting time of each walk of a pair.
@@ -88,6 +95,41 @@ class Walks(Result):
         places = self._places.with_columns(self._map.format(self._letters))
         counted = places.group_by("source", "target", "phenotype", "genotype").agg(pl.sum("walks"))
         return counted.sort("source", "target", "walks", "genotype", descending=[False, False, True, False])
+
+    @cached_property
+    def trajectories(self) -> pl.DataFrame:
+        """For each `walk` that kept its trajectory, the `genotype` and `phenotype` at step 0 and after each move.
+
+        A `step` that has no row was rejected. Walks are numbered as in `steps`.
+        """
+        if not self.provenance["trajectories"]:
+            raise InputError("these walks kept no trajectories; walk again with trajectories=10, or another number")
+        return trajectory_table(self._map, self._traced, self._traced_letters)
+
+    def graph(self, *, by: str = "genotype") -> Graph:
+        """The network of the moves in `trajectories`, for other tools.
+
+        Parameters
+        ----------
+        by : {"genotype", "phenotype"}
+            What a node is. Between phenotypes, the diagonal holds the neutral moves.
+
+        Returns
+        -------
+        Graph
+            Each node's `visits`, with the `starts` and `ends` among them, and how often each move was made.
+
+        Examples
+        --------
+        >>> walks = gp.walk(np.array(["a", "b"]), source="a", target="b", trajectories=3)
+        >>> walks.graph().nodes.rows()
+        [('0', 'a', 3, 3, 0), ('1', 'b', 3, 0, 3)]
+        >>> walks.graph(by="phenotype").adjacency.toarray().tolist()
+        [[0, 3], [0, 0]]
+        """
+        if by not in _NODES:
+            raise checks.unknown("value of by", by, _NODES)
+        return step_graph(self.trajectories, by)
 
     def _where_stuck(self) -> str:
         walks_in: Counter[Phenotype] = Counter()
@@ -152,18 +194,18 @@ def _accounted(common: list[tuple[list[Phenotype], int]], times: dict[str, Any])
 
 
 def _places(
-    sources: list[Any], targets: list[Any], outcomes: list[Outcome], label: Any
+    sources: list[Any], targets: list[Any], by_target: list[dict[str, NDArray[Any]]], label: Any, counts: list[str]
 ) -> tuple[pl.DataFrame, Letters]:
-    stuck = {name: np.concatenate([outcome.stuck[name] for outcome in outcomes]) for name in outcomes[0].stuck}
-    target_of_row = np.repeat(np.arange(len(targets)), [len(outcome.stuck["walks"]) for outcome in outcomes])
-    readings = stuck["reading"]
+    """The engine's lists of genotypes as one table, with the columns `counts` at its end, and their letters."""
+    rows = {name: np.concatenate([places[name] for places in by_target]) for name in by_target[0]}
+    target_of_row = np.repeat(np.arange(len(targets)), [len(places["source"]) for places in by_target])
+    readings = rows["reading"]
     columns = {
-        "source": pl.Series(sources, dtype=label).gather(stuck["source"]),
+        "source": pl.Series(sources, dtype=label).gather(rows["source"]),
         "target": pl.Series(targets, dtype=label).gather(target_of_row),
         "phenotype": pl.Series(readings.tolist() if readings.dtype == object else readings, dtype=label),
-        "walks": stuck["walks"].astype(np.int64),
     }
-    return pl.DataFrame(columns), stuck["letters"]
+    return pl.DataFrame(columns | {name: rows[name].astype(np.int64) for name in counts}), rows["letters"]
 
 
 def _schemas(label: Any, exact: bool) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -192,6 +234,11 @@ def assembled(
     targets = [aim.target for aim in aims]
     label = pl.Int64 if isinstance(targets[0], Integral) else pl.Series(targets[:1]).dtype
     of_times, of_paths = _schemas(label, made_by["exact"])
-    places, letters = _places(sources, targets, outcomes, label)
+    places, letters = _places(sources, targets, [outcome.stuck for outcome in outcomes], label, ["walks"])
+    passed = [outcome.trajectories for outcome in outcomes]
+    traced, traced_letters = _places(sources, targets, passed, label, ["walk", "step"])
     tables = pl.DataFrame(rows, of_times), pl.DataFrame(paths, of_paths, orient="row")
-    return Walks(*tables, made_by, steps, map, places, letters.reshape(-1, map.space.loci), notes)
+    shape = (-1, map.space.loci)
+    return Walks(
+        *tables, made_by, steps, map, places, letters.reshape(shape), notes, traced, traced_letters.reshape(shape)
+    )

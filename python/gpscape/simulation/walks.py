@@ -60,6 +60,7 @@ def walk(
     fitness: FitnessValues | None = None,
     max_steps: int = 1_000_000,
     exact: bool = False,
+    trajectories: int = 0,
     seed: int | None = None,
     executor: executors.Executor = None,
     threads: int | None = None,
@@ -92,6 +93,9 @@ def walk(
         After this many, a walk counts as unfinished.
     exact : bool
         Whether to add the true mean of the random walk between phenotypes.
+    trajectories : int
+        How many walks of each pair keep every genotype that they pass, for `Walks.trajectories` and `Walks.graph`.
+        They are the first ones, and each takes a row for every accepted step.
     seed : int, optional
         By default a new one.
     executor : concurrent.futures.Executor or dask.distributed.Client, optional
@@ -132,6 +136,7 @@ def walk(
         fitness=fitness,
         max_steps=checks.whole("max_steps", max_steps, 1, 2**62),
         exact=bool(exact),
+        trajectories=checks.whole("trajectories", trajectories, 0, 2**40),
         seed=checks.seed_or_new(seed),
         executor=executor,
         threads=threads,

@@ -41,7 +41,14 @@ def run(request: Request) -> Walks:
     request.check_defined(starts, np.isnan(values), "fitness")
     sources = [Source(starts, values, request.seed)]
     plan = LandscapePlan(
-        request.map, sources, request.hill_climb, request.max_steps, request.seed, request.task_threads, fitness
+        request.map,
+        sources,
+        request.hill_climb,
+        request.max_steps,
+        request.trajectories,
+        request.seed,
+        request.task_threads,
+        fitness,
     )
     aims = [Aim(target, np.ones(1, bool)) for target in targets]
     outcomes = plan.run(request.executor, aims, request.walks)

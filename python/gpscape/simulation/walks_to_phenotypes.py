@@ -153,6 +153,7 @@ def run(request: Request, remarks: Sequence[str] = ()) -> Walks:
         sources,
         request.hill_climb,
         request.max_steps,
+        request.trajectories,
         request.seed,
         request.task_threads,
         evaluator,

@@ -1,6 +1,6 @@
 """The census of a map, and the atlas that holds it."""
 
-from functools import partial
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -61,6 +61,27 @@ class Atlas(Enumeration):
             },
             {name: _signed(column) for name, column in found.distributions.items()},
             {name: _signed(column) for name, column in found.components.items()},
+        )
+
+    @cached_property
+    def component_transitions(self) -> pl.DataFrame:
+        """The `mutations` from each component to each other one that it touches, with the phenotypes of both."""
+        with jobs.running(self.threads) as job:
+            links = self.engine.component_links(job)
+        count = len(links["sources"])
+        checks.fits_in_memory(f"a table of {count:,} pairs of components", 96 * count, "use atlas.transitions instead")
+        # The engine lists the links of one source together, by ascending target.
+        order = np.argsort(links["sources"], kind="stable")
+        sources, targets = links["sources"][order], links["targets"][order]
+        phenotypes = self.components["phenotype"]
+        return pl.DataFrame(
+            {
+                "source": sources.astype(np.int64),
+                "target": targets.astype(np.int64),
+                "mutations": _signed(links["mutations"])[order],
+                "source_phenotype": phenotypes.gather(sources),
+                "target_phenotype": phenotypes.gather(targets),
+            }
         )
 
     def genotypes(self, phenotype: Phenotype, *, text: bool = False) -> pl.DataFrame:
@@ -149,7 +170,12 @@ class Atlas(Enumeration):
         # Only here, since a census that is not saved would wait for the import.
         from gpscape.io import storage
 
-        tables = {name: partial(getattr, self, name) for name in storage.TABLES}
+        # Probabilities would be most of the file of transitions, and follow from the counts.
+        tables = {
+            "transitions": self.network.transitions,
+            "components": lambda: self.components,
+            "distributions": lambda: self.distributions,
+        }
         storage.save(path, storage.Contents(self.map, self.tabulation, self.phenotypes, tables, self.provenance))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -9,13 +9,13 @@ from gpscape import _core
 from gpscape._core import TooLargeError
 from gpscape._runtime import checks, jobs
 from gpscape._runtime.arguments import checked
-from gpscape._runtime.arrays import Integers
+from gpscape._runtime.arrays import Integers, without
 from gpscape._runtime.results import Summary
 from gpscape.maps.base import Counted, Map
 from gpscape.spaces.rules import NEIGHBOUR_RULES
 from gpscape.structure.atlas import census
 from gpscape.structure.network import Network
-from gpscape.structure.survey import Survey, size_columns
+from gpscape.structure.survey import SURROUNDINGS, Survey, size_columns
 
 _Transitions: TypeAlias = tuple[Integers, Integers, Integers]
 
@@ -51,7 +51,7 @@ class Counts(Survey):
     phenotypes : polars.DataFrame
         One row for each phenotype that occurs.
     transitions : polars.DataFrame
-        Ordered pairs of neighbours, for each pair of phenotypes that has any.
+        The `mutations` from each source to each target, and their `probability`.
     has_measures : bool
         Whether `phenotypes` has more than sizes and frequencies.
 
@@ -102,7 +102,7 @@ class Counts(Survey):
         ]
         if not self.has_measures:
             lines.append("Sizes only; ask for transitions to get robustness, evolvability and accessibility too")
-        return Summary("\n".join(lines), self.phenotypes, "size")
+        return Summary("\n".join(lines), without(self.phenotypes, *SURROUNDINGS), "size")
 
 
 @checked

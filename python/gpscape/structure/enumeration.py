@@ -11,7 +11,7 @@ from gpscape._runtime.arrays import Floats, Integers, Phenotype, without
 from gpscape._runtime.results import Summary
 from gpscape.maps.base import Map
 from gpscape.structure.network import Network, ratio, share_of_others, sum_by
-from gpscape.structure.survey import Survey
+from gpscape.structure.survey import SURROUNDINGS, Survey
 
 PUBLIC_NAMES = {"neutral": "neutral_neighbours", "adjacent": "adjacent_phenotypes"}
 """What the table of distributions calls the engine's columns."""
@@ -129,9 +129,6 @@ class Enumeration(Survey):
         evolvability = share_of_others(counts["adjacent_phenotypes"].to_numpy(), len(self.network))
         return counts.hstack([pl.Series("robustness", robustness), pl.Series("evolvability", evolvability)])
 
-    def _overlaps(self) -> bool:
-        return False
-
     def _notes(self) -> list[str]:
         return []
 
@@ -147,4 +144,5 @@ class Enumeration(Survey):
             f"{table.height:,} phenotypes{components}"
         )
         lines = [f"Census of {self.map!r}", *self.map.remarks(), *rules, text, *self._notes()]
-        return Summary("\n".join(lines), without(table, "largest_component", "mean_evolvability"), "size")
+        shown = without(table, "largest_component", "mean_evolvability", *SURROUNDINGS)
+        return Summary("\n".join(lines), shown, "size")

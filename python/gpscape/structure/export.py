@@ -1,6 +1,5 @@
 """Networks for other tools: scipy sparse matrices and GraphML."""
 
-import filecmp
 import hashlib
 import mmap
 import os
@@ -18,13 +17,16 @@ from scipy import sparse
 from gpscape._core import InputError
 from gpscape._runtime import checks, jobs, scratch
 from gpscape._runtime.arguments import checked
-from gpscape._runtime.arrays import Phenotype
+from gpscape._runtime.arrays import Floats, Integers, Phenotype
 from gpscape._runtime.paths import user_path
 from gpscape.structure.atlas import Atlas
+from gpscape.structure.network import as_floats
+from gpscape.structure.sampling import Sample
+from gpscape.structure.survey import Survey
 
 _OPENING = """<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
-{keys}<key id="mutations" for="edge" attr.name="mutations" attr.type="long"/>
+{keys}<key id="mutations" for="edge" attr.name="mutations" attr.type="{weights}"/>
 <graph edgedefault="{kind}">
 """
 _KEY = '<key id="{name}" for="node" attr.name="{name}" attr.type="{kind}"/>\n'
@@ -32,6 +34,7 @@ _EDGE = '<edge source="{}" target="{}"><data key="mutations">{}</data></edge>'
 _CLOSING = b"</graph>\n</graphml>"
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&#34;", "'": "&#39;"}
 _LINES_AT_ONCE = 1 << 16
+_LONGEST_OPENING = 1 << 12
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _SIGNATURE = "\n<!-- gpscape sha256 {} -->\n"
 """The end of a file, by which a later call knows that gpscape wrote it and nobody has changed it."""
@@ -39,9 +42,10 @@ _SIGNATURE_BYTES = len(_SIGNATURE.format(hashlib.sha256().hexdigest()))
 
 
 def _graphml_type(kind: pl.DataType) -> str:
-    if kind.is_integer():
-        return "long"
-    return "double" if kind.is_float() else "string"
+    # GraphML has no integers beyond 64 bits.
+    if kind.is_float() or kind == pl.Int128:
+        return "double"
+    return "long" if kind.is_integer() else "string"
 
 
 def _escaped(texts: pl.Series) -> pl.Series:
@@ -78,7 +82,8 @@ def _graphml(nodes: pl.DataFrame, adjacency: sparse.csr_array, directed: bool) -
     """The file, a piece at a time."""
     names = _escaped(pl.Series(nodes.columns))
     keys = (_KEY.format(name=name, kind=_graphml_type(kind)) for name, kind in zip(names, nodes.dtypes, strict=True))
-    yield _OPENING.format(keys="".join(keys), kind="directed" if directed else "undirected").encode()
+    weights = "double" if adjacency.dtype.kind == "f" else "long"
+    yield _OPENING.format(keys="".join(keys), weights=weights, kind="directed" if directed else "undirected").encode()
     links = sparse.coo_array(adjacency if directed else sparse.triu(adjacency))
     for lines in chain(_node_lines(nodes), _edge_lines(links)):
         yield lines.str.join("\n").cast(pl.Binary)[0] + b"\n"
@@ -93,19 +98,27 @@ def _is_signed(path: Path) -> bool:
         return content[-_SIGNATURE_BYTES:] == _SIGNATURE.format(digest).encode()
 
 
-def _check_replaceable(path: Path, draft: Path) -> None:
+def _is_unsigned_copy(path: Path, graph: "Graph") -> bool:
+    """Whether the file is this graph as version 0.1.0 wrote it: with no signature, and perhaps fewer measures."""
+    with path.open("rb") as file:
+        measures = file.read(_LONGEST_OPENING).count(b'for="node"')
+        file.seek(0)
+        pieces = _graphml(graph.nodes[:, : max(measures, 1)], graph.adjacency, graph.directed)
+        return all(file.read(len(piece)) == piece for piece in pieces) and not file.read(1)
+
+
+def _check_replaceable(path: Path, graph: "Graph") -> None:
     if not os.path.lexists(path):
         return
     is_plain_file = path.is_file() and not path.is_symlink()
-    # Version 0.1.0 wrote no signature, but nothing is lost where the graph is the same.
-    if not (is_plain_file and (_is_signed(path) or filecmp.cmp(path, draft, shallow=False))):
+    if not (is_plain_file and (_is_signed(path) or _is_unsigned_copy(path, graph))):
         raise InputError(f"{path} exists, and is not a graph as gpscape wrote it; move it or choose another name")
 
 
 @checked
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A network for other tools, from `phenotype_graph` or `neutral_graph`.
+    """A network for other tools, from `phenotype_graph`, `neutral_graph` or `Walks.graph`.
 
     Attributes
     ----------
@@ -138,27 +151,41 @@ class Graph:
         --------
         >>> gp.phenotype_graph(gp.census(gp.LinearGP(length=1))).write_graphml("phenotypes.graphml")
         """
-        for label in self.nodes[:, 0]:
+        for label in chain.from_iterable(column for column in self.nodes if not column.dtype.is_numeric()):
             if _NOT_XML.search(str(label)):
                 raise InputError(f"GraphML cannot hold the control character in {label!r}; rename it")
         path = user_path(path)
         with scratch.replacing(path) as draft:
             with draft.open("wb") as file:
                 file.writelines(_graphml(self.nodes, self.adjacency, self.directed))
-            _check_replaceable(path, draft)
+            _check_replaceable(path, self)
             signature = _SIGNATURE.format(scratch.digest(draft))
             with draft.open("ab") as file:
                 file.write(signature.encode())
 
 
+def _weights(mutations: Integers) -> Integers | Floats:
+    """Exact counts as numbers that a sparse matrix holds."""
+    if mutations.dtype != object:
+        return mutations
+    most = mutations.max(initial=0)
+    if most >= 2**1023:
+        raise InputError(
+            f"a graph holds counts below 1e308, and these reach {checks.amount(most)}; "
+            "use the column probability of the transitions"
+        )
+    return mutations.astype(np.int64) if most < 2**63 else as_floats(mutations)
+
+
 @checked
-def phenotype_graph(atlas: Atlas) -> Graph:
+def phenotype_graph(atlas: Survey | Sample) -> Graph:
     """The network of phenotypes, for other tools.
 
     Parameters
     ----------
-    atlas : Atlas
-        The census of a map.
+    atlas : Atlas, ShardedCensus, Counts or Sample
+        A census, exact counts, or a sample. Counts beyond 64 bits are rounded to floats. A sample gives the phenotypes
+        that were drawn, and the sampled mutations among them.
 
     Returns
     -------
@@ -171,11 +198,11 @@ def phenotype_graph(atlas: Atlas) -> Graph:
     >>> gp.phenotype_graph(atlas).adjacency.toarray().tolist()
     [[24, 12, 0], [12, 8, 4], [0, 4, 0]]
     """
-    network = atlas.network
-    adjacency = sparse.csr_array(
-        (network.mutations, (network.sources, network.targets)), shape=(len(network), len(network))
-    )
-    return Graph(atlas.phenotypes, adjacency, directed=True)
+    network = atlas.drawn_network if isinstance(atlas, Sample) else atlas.network
+    edges = (_weights(network.mutations), (network.sources, network.targets))
+    # GraphML has no null.
+    nodes = pl.DataFrame([column for column in atlas.phenotypes if not column.has_nulls()])
+    return Graph(nodes, sparse.csr_array(edges, shape=(len(network), len(network))), directed=True)
 
 
 @checked

@@ -14,6 +14,7 @@ from gpscape.maps.labels import places_among
 from gpscape.structure.atlas import Atlas
 from gpscape.structure.enumeration import PUBLIC_NAMES
 from gpscape.structure.network import Network
+from gpscape.structure.survey import SURROUNDINGS
 
 
 class LoadedAtlas(Atlas):
@@ -23,7 +24,7 @@ class LoadedAtlas(Atlas):
         self.map = contents.map
         self.tabulation = contents.tabulation
         self.provenance = contents.provenance
-        self.phenotypes = contents.phenotypes
+        self._saved_phenotypes = contents.phenotypes
         self.threads = threads
         self._tables = contents.tables
 
@@ -34,8 +35,13 @@ class LoadedAtlas(Atlas):
             return _core.Census(job, table)
 
     @cached_property
+    def phenotypes(self) -> pl.DataFrame:
+        saved = self._saved_phenotypes
+        return saved if set(SURROUNDINGS) <= set(saved.columns) else saved.hstack(self._surroundings())
+
+    @cached_property
     def transitions(self) -> pl.DataFrame:
-        return self._tables["transitions"]()
+        return self._with_probabilities(self._tables["transitions"]())
 
     @cached_property
     def components(self) -> pl.DataFrame:
@@ -50,10 +56,10 @@ class LoadedAtlas(Atlas):
 
     @cached_property
     def network(self) -> Network:  # type: ignore[override]
-        links = self.transitions
+        links = self._tables["transitions"]()
         return Network.of_links(
             self.tabulation.phenotypes,
-            self.phenotypes["size"].to_numpy(),
+            self._saved_phenotypes["size"].to_numpy(),
             self._codes(links["source"]),
             self._codes(links["target"]),
             links["mutations"].to_numpy(),

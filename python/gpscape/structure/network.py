@@ -112,17 +112,41 @@ class Network:
         leaving = np.where(self.sources == self.targets, 0, self.mutations)
         return ratio(leaving, sum_by(self.sources, leaving, len(self))[self.sources])
 
-    def measures(self) -> dict[str, Floats]:
-        """Evolvability (Eqs. 5 and 8), diversity (Eqs. 7 and 10) and accessibility (Eqs. 11 and 12)."""
+    @cached_property
+    def _link_sums(self) -> dict[str, NDArray[Any]]:
         # Counts beyond 64 bits reach the engine as shares, which is all that it needs of them.
         weights = self.shares if self.mutations.dtype == object else np.ascontiguousarray(self.mutations, np.int64)
         with jobs.running(1) as job:
-            sums = _core.link_sums(job, self.row_starts, np.ascontiguousarray(self.targets, np.uint32), weights)
+            return _core.link_sums(job, self.row_starts, np.ascontiguousarray(self.targets, np.uint32), weights)
+
+    @property
+    def adjacent(self) -> Integers:
+        """For each class, the number of others that one mutation reaches."""
+        return self._link_sums["adjacent"]
+
+    def measures(self) -> dict[str, Floats]:
+        """Evolvability (Eqs. 5 and 8), diversity (Eqs. 7 and 10) and accessibility (Eqs. 11 and 12)."""
         return {
-            "evolvability": share_of_others(sums["adjacent"], len(self)),
-            "diversity": np.where(sums["adjacent"] > 0, 1.0 - sums["concentration"], 0.0),
-            "accessibility": sums["accessibility"],
+            "evolvability": share_of_others(self.adjacent, len(self)),
+            "diversity": np.where(self.adjacent > 0, 1.0 - self._link_sums["concentration"], 0.0),
+            "accessibility": self._link_sums["accessibility"],
         }
+
+    def probabilities(self, totals: Integers) -> Floats:
+        """Each link's mutations, as a share of its source's entry in `totals`."""
+        if self.mutations.dtype == object:
+            return ratio(self.mutations, self.for_each_link(totals))
+        # There may be tens of millions of links, so the quotients take the place of their denominators.
+        denominators = self.for_each_link(totals.astype(float))
+        quotients: Floats = np.divide(self.mutations, denominators, out=denominators)
+        return quotients
+
+    def linked_mutations(self) -> Integers:
+        """For each class, its mutations into any class, itself included."""
+        has_links = np.diff(self.row_starts) > 0
+        sums = np.zeros(len(self), np.result_type(self.mutations, np.int64))
+        sums[has_links] = np.add.reduceat(self.mutations, self.row_starts[:-1][has_links], dtype=sums.dtype)
+        return sums
 
     def neutral_mutations(self) -> Integers:
         diagonal = np.flatnonzero(self.sources == self.targets)

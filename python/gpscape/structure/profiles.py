@@ -9,33 +9,11 @@ from gpscape._runtime.arguments import checked
 from gpscape.maps.table import TableMap
 from gpscape.structure.atlas import Atlas
 from gpscape.structure.network import ratio, share_of_others
+from gpscape.structure.sampling import Sample
 from gpscape.structure.survey import Survey, size_columns
 
 
-@checked
-def frequency_profile(survey: Survey) -> pl.DataFrame:
-    """Phenotypes by rank, with the robustness that each would have under two nulls.
-
-    Under the field's usual null each genotype draws its phenotype at random, or none, with the map's frequencies:
-    `random_robustness` is the frequency. `shuffled_robustness` keeps the undefined genotypes in place, and is the exact
-    mean over all shuffles of the other labels.
-
-    Parameters
-    ----------
-    survey : Atlas, ShardedCensus or Counts
-        A census, or exact counts.
-
-    Returns
-    -------
-    polars.DataFrame
-        From the commonest phenotype down: rank, phenotype, size, frequency, mean_robustness and the two nulls.
-
-    Examples
-    --------
-    >>> atlas = gp.census(gp.RoyalRoad(blocks=2, block_length=2))
-    >>> gp.frequency_profile(atlas).select("rank", "phenotype", "frequency").rows()
-    [(1, 0, 0.5625), (2, 1, 0.375), (3, 2, 0.0625)]
-    """
+def _profile_of_counts(survey: Survey) -> pl.DataFrame:
     network, defined = survey.network, int(survey.network.sizes.sum())
     space = survey.map.space
     # The share of neighbours that are defined. Where their number varies it is known only if all are.
@@ -46,14 +24,52 @@ def frequency_profile(survey: Survey) -> pl.DataFrame:
     columns = size_columns(survey.map, network.names, network.sizes)
     columns["mean_robustness"] = survey.mean_robustness
     columns["shuffled_robustness"] = pl.Series(viable * ratio(network.sizes - 1, defined - 1), nan_to_null=True)
-    table = pl.DataFrame(columns | {"random_robustness": columns["frequency"]})
-    commonest_first = table[np.argsort(-network.sizes, kind="stable")]
-    return commonest_first.with_row_index("rank", 1).cast({"rank": pl.Int64})
+    return pl.DataFrame(columns)[np.argsort(-network.sizes, kind="stable")]
+
+
+def _profile_of_sample(sample: Sample) -> pl.DataFrame:
+    table = sample.phenotypes.select(pl.exclude("^undefined_share.*$"))
+    defined = max(int(table["samples"].sum()), 1)
+    viable = int(sample.transitions["samples"].sum()) / defined
+    # Among shuffled labels, a defined mutant has the phenotype of any other defined genotype.
+    others = pl.col("samples") / defined
+    table = table.with_columns(shuffled_robustness=viable * others)
+    return table.sort("samples", descending=True, maintain_order=True)
+
+
+@checked
+def frequency_profile(survey: Survey | Sample) -> pl.DataFrame:
+    """Phenotypes by rank, with the robustness that each would have under two nulls.
+
+    Under the field's usual null each genotype draws its phenotype at random, or none, with the map's frequencies:
+    `random_robustness` is the frequency. `shuffled_robustness` keeps the undefined genotypes in place, and is the exact
+    mean over all shuffles of the other labels.
+
+    Parameters
+    ----------
+    survey : Atlas, ShardedCensus, Counts or Sample
+        A census, exact counts, or a sample.
+
+    Returns
+    -------
+    polars.DataFrame
+        From the commonest phenotype down: rank, phenotype, size, frequency, mean_robustness and the two nulls.
+        A sample has `samples` in place of size, and the intervals of its estimates.
+
+    Examples
+    --------
+    >>> atlas = gp.census(gp.RoyalRoad(blocks=2, block_length=2))
+    >>> gp.frequency_profile(atlas).select("rank", "phenotype", "frequency").rows()
+    [(1, 0, 0.5625), (2, 1, 0.375), (3, 2, 0.0625)]
+    """
+    commonest_first = _profile_of_sample(survey) if isinstance(survey, Sample) else _profile_of_counts(survey)
+    table = commonest_first.with_columns(random_robustness="frequency")
+    return table.with_row_index("rank", 1).cast({"rank": pl.Int64})
 
 
 def commonness(profile: pl.DataFrame) -> str:
     """The column to draw on a logarithmic axis. In the space of a long protein, every frequency rounds to zero."""
-    return "size" if profile["size"].dtype.is_numeric() and not profile["frequency"].to_numpy().all() else "frequency"
+    return "size" if not profile["frequency"].to_numpy().all() and profile["size"].dtype.is_numeric() else "frequency"
 
 
 @checked

@@ -1,6 +1,7 @@
 """Estimates for a map of any size, from uniform genotypes and one point mutant of each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,16 +9,18 @@ import polars as pl
 from scipy import special
 
 from gpscape import _core
+from gpscape._core import InputError
 from gpscape._runtime import checks, jobs
 from gpscape._runtime.arguments import checked
-from gpscape._runtime.arrays import null_where
+from gpscape._runtime.arrays import Integers, null_where, without
 from gpscape._runtime.results import Result, Summary, provenance
 from gpscape.maps.base import Map
+from gpscape.structure.network import Network
 
 _TAIL = 0.025
 
 
-def _proportion(name: str, hits: Any, trials: Any) -> dict[str, Any]:
+def proportion(name: str, hits: Any, trials: Any) -> dict[str, Any]:
     """With Wilson's 95% interval."""
     hits, trials = np.asarray(hits, float), np.asarray(trials, float)
     z = special.ndtri(1 - _TAIL)
@@ -46,17 +49,58 @@ class Sample(Result):
     """
 
     phenotypes: pl.DataFrame
-    """The `frequency` and `mean_robustness` of each phenotype that was drawn."""
+    """The `frequency`, `mean_robustness` and `undefined_share` of each phenotype that was drawn."""
     transitions: pl.DataFrame
     """The `probability` that a mutation of a source's genotype gives the target."""
     unseen: tuple[float, float, float]
     """The share of the space in phenotypes that were not drawn, by Good and Turing, and the ends of its interval."""
     provenance: dict[str, Any]
+    map: Map
+    """The map that was sampled."""
+    _pairs: pl.DataFrame
+    """The `samples` of each `source` and `target`, either of which is null for undefined."""
+
+    @cached_property
+    def network(self) -> Network:
+        """The sampled mutations, each read in both directions, with the genotypes that were seen as the sizes.
+
+        A uniform genotype's mutant is uniform too, and has that genotype as a uniform mutant. So a phenotype that was
+        seen only as a mutant has a way out as well as a way in.
+        """
+        if self.map.space.degree_varies:
+            raise InputError(
+                "a sample gives no chain over phenotypes where genotypes differ in their number of neighbours; "
+                "take a census, or leave the mutation rules out"
+            )
+        backwards = self._pairs.select(source="target", target="source", samples="samples")
+        both_ways = pl.concat([self._pairs, backwards]).drop_nulls("source")
+        seen = both_ways.group_by(phenotype="source").agg(pl.sum("samples")).sort("phenotype")
+        links = both_ways.drop_nulls("target").group_by("source", "target").agg(pl.sum("samples"))
+        return _network(seen, links.sort("source", "target"))
+
+    @property
+    def mutations_of_phenotypes(self) -> Integers:
+        """For each phenotype of `network`, its sampled mutations: one for each genotype that was seen."""
+        return self.network.sizes
+
+    @property
+    def drawn_network(self) -> Network:
+        """The rows of `phenotypes`, and the `transitions` among them."""
+        is_drawn = pl.col("target").is_in(self.phenotypes["phenotype"].implode())
+        return _network(self.phenotypes, self.transitions.filter(is_drawn))
 
     def _summary(self) -> Summary:
         drawn = "{samples:,} samples, seed {seed}".format(**self.provenance)
         unseen = "Share of the space in phenotypes not seen: {:.2g} ({:.2g} to {:.2g})".format(*self.unseen)
-        return Summary(f"{drawn}, {self.phenotypes.height:,} phenotypes\n{unseen}", self.phenotypes, "samples")
+        shown = without(self.phenotypes, "undefined_share", "undefined_share_low", "undefined_share_high")
+        return Summary(f"{drawn}, {self.phenotypes.height:,} phenotypes\n{unseen}", shown, "samples")
+
+
+def _network(phenotypes: pl.DataFrame, links: pl.DataFrame) -> Network:
+    """Both tables are sorted, and count `samples`."""
+    names = phenotypes["phenotype"]
+    sources, targets = (names.search_sorted(links[end]).to_numpy() for end in ("source", "target"))
+    return Network.of_links(names, phenotypes["samples"].to_numpy(), sources, targets, links["samples"].to_numpy())
 
 
 def _unseen(draws: pl.Series, samples: int) -> tuple[float, float, float]:
@@ -101,18 +145,19 @@ def sample(map: Map, *, samples: int = 1_000_000, seed: int | None = None, threa
         found = _core.sample(job, evaluator.native, map.space.engine, samples, seed)
     names = pl.Series(evaluator.phenotypes, dtype=None if evaluator.phenotypes else pl.String)
     ends = {end: names.gather(null_where(found[end], _core.UNDEFINED)) for end in ("source", "target")}
-    pairs = (
-        pl.DataFrame(ends | {"samples": found["samples"].astype(np.int64)})
-        .drop_nulls("source")
-        .sort("source", "target")
+    all_pairs = pl.DataFrame(ends | {"samples": found["samples"].astype(np.int64)})
+    pairs = all_pairs.drop_nulls("source").sort("source", "target")
+    totals = pairs.group_by(phenotype="source", maintain_order=True).agg(
+        pl.sum("samples"),
+        neutral=pl.col("samples").filter(pl.col("source") == pl.col("target")).sum(),
+        undefined=pl.col("samples").filter(pl.col("target").is_null()).sum(),
     )
-    neutral = pl.col("samples").filter(pl.col("source") == pl.col("target")).sum()
-    totals = pairs.group_by(phenotype="source", maintain_order=True).agg(pl.sum("samples"), neutral=neutral)
-    phenotypes = totals.drop("neutral").with_columns(
-        **_proportion("frequency", totals["samples"], samples),
-        **_proportion("mean_robustness", totals["neutral"], totals["samples"]),
+    phenotypes = totals.select("phenotype", "samples").with_columns(
+        **proportion("frequency", totals["samples"], samples),
+        **proportion("mean_robustness", totals["neutral"], totals["samples"]),
+        **proportion("undefined_share", totals["undefined"], totals["samples"]),
     )
     of_source = pairs.select(pl.sum("samples").over("source")).to_series()
-    transitions = pairs.with_columns(**_proportion("probability", pairs["samples"], of_source)).drop_nulls("target")
+    transitions = pairs.with_columns(**proportion("probability", pairs["samples"], of_source)).drop_nulls("target")
     made_by = provenance(map=map.provenance, samples=samples, seed=seed)
-    return Sample(phenotypes, transitions, _unseen(totals["samples"], samples), made_by)
+    return Sample(phenotypes, transitions, _unseen(totals["samples"], samples), made_by, map, all_pairs)

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from gpscape._runtime.arrays import Floats, Integers, Phenotype
@@ -11,6 +12,9 @@ from gpscape.maps.base import Map
 from gpscape.structure.fitness import FitnessValues, check_one_source
 from gpscape.structure.fitness_network import FitnessNetwork, Scores
 from gpscape.structure.network import Network, count_columns, ratio
+
+SURROUNDINGS = ("undefined_share", "adjacent_phenotypes")
+"""The last columns of `phenotypes`. Summaries have no room for them, and atlases of version 0.1.0 lack them."""
 
 
 def size_columns(map: Map, names: pl.Series, sizes: Integers) -> dict[str, Any]:
@@ -28,7 +32,22 @@ class Survey(Result):
 
     def _phenotype_table(self) -> pl.DataFrame:
         sizes = size_columns(self.map, self.network.names, self.network.sizes)
-        return pl.DataFrame(sizes | {"mean_robustness": self.mean_robustness} | self.network.measures())
+        measures = {"mean_robustness": self.mean_robustness} | self.network.measures()
+        return pl.DataFrame(sizes | measures).hstack(self._surroundings())
+
+    def _surroundings(self) -> list[pl.Series]:
+        """The columns that `SURROUNDINGS` names."""
+        totals = self.mutations_of_phenotypes
+        undefined = ratio(totals - self.network.linked_mutations(), totals)
+        if self._overlaps():
+            # A mutant in several sets is in several links, so the links do not tell how many mutants are in none.
+            undefined = np.full(len(totals), np.nan)
+        columns = zip(SURROUNDINGS, (undefined, self.network.adjacent), strict=True)
+        return [pl.Series(name, values, nan_to_null=True) for name, values in columns]
+
+    def _overlaps(self) -> bool:
+        """Whether a genotype may have several phenotypes."""
+        return False
 
     @property
     def mutations_of_phenotypes(self) -> Integers:
@@ -47,8 +66,11 @@ class Survey(Result):
 
     @cached_property
     def transitions(self) -> pl.DataFrame:
-        """Ordered pairs of neighbours, for each pair of phenotypes that has any."""
-        return self.network.transitions()
+        """The `mutations` from each source to each target, and their `probability` among all those of the source."""
+        return self._with_probabilities(self.network.transitions())
+
+    def _with_probabilities(self, links: pl.DataFrame) -> pl.DataFrame:
+        return links.hstack([pl.Series("probability", self.network.probabilities(self.mutations_of_phenotypes))])
 
     def fitness(
         self, *, target: Phenotype | None = None, fitness: FitnessValues | None = None, deleterious: bool = True

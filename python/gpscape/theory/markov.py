@@ -14,7 +14,8 @@ from gpscape._runtime.arrays import Flags, Floats, Integers, Phenotype
 from gpscape._runtime.results import Result, Summary, provenance
 from gpscape.structure.fitness import FitnessValues, check_climb, fitness_record
 from gpscape.structure.fitness_network import Scores
-from gpscape.structure.network import Network, ratio
+from gpscape.structure.network import Network
+from gpscape.structure.sampling import Sample
 from gpscape.structure.survey import Survey
 from gpscape.theory.absorption import accumulated, can_reach
 
@@ -24,7 +25,7 @@ def _moves(network: Network, mutations_of_phenotypes: Integers, target: int) -> 
     is_move = network.sources != network.targets
     is_move[network.row_starts[target] : network.row_starts[target + 1]] = False
     moves = network.keep(is_move)
-    rates = ratio(moves.mutations, moves.for_each_link(mutations_of_phenotypes))
+    rates = moves.probabilities(mutations_of_phenotypes)
     # Scipy multiplies faster by narrow indices.
     index = np.int32 if len(rates) < 2**31 else np.int64
     layout = (moves.targets.astype(index), moves.row_starts.astype(index))
@@ -39,8 +40,9 @@ class MarkovChain(Result):
 
     Parameters
     ----------
-    survey : Atlas, ShardedCensus or Counts
-        A census, or exact counts.
+    survey : Atlas, ShardedCensus, Counts or Sample
+        A census, exact counts, or a sample. A sample's chain is an estimate without errors, and has only the
+        phenotypes and steps that were seen.
     target : str or int
         The phenotype at which a walk ends.
     hill_climb : bool
@@ -61,13 +63,20 @@ class MarkovChain(Result):
     """
 
     def __init__(
-        self, survey: Survey, target: Phenotype, *, hill_climb: bool = False, fitness: FitnessValues | None = None
+        self,
+        survey: Survey | Sample,
+        target: Phenotype,
+        *,
+        hill_climb: bool = False,
+        fitness: FitnessValues | None = None,
     ) -> None:
         check_climb(hill_climb, fitness)
         network = survey.network
         survey.map.check_single()
         self.target, self._target = target, network.position(target)
         self.provenance = provenance(map=survey.map.provenance, target=target, hill_climb=hill_climb)
+        if isinstance(survey, Sample):
+            self.provenance |= {name: survey.provenance[name] for name in ("samples", "seed")}
         self._whole = network
         if hill_climb:
             scores = Scores.of(survey.map, network.names, target, fitness)
@@ -182,4 +191,7 @@ class MarkovChain(Result):
 
     def _summary(self) -> Summary:
         kind = "hill climb" if self.provenance["hill_climb"] else "random walk"
-        return Summary(f"Markov chain over phenotypes: {kind} to {self.target!r}", self.first_passage, "mean")
+        text = f"Markov chain over phenotypes: {kind} to {self.target!r}"
+        if "samples" in self.provenance:
+            text += "\nEstimated from {samples:,} samples, seed {seed}".format(**self.provenance)
+        return Summary(text, self.first_passage, "mean")

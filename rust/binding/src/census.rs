@@ -40,7 +40,8 @@ impl Census {
     }
 
     fn component_links<'py>(&self, py: Python<'py>, job: &Job) -> PyResult<Bound<'py, PyDict>> {
-        Ok(columns!(py, job.run(py, |job| self.details.component_links(job, &self.table.get().0))?; sources, targets))
+        let links = job.run(py, |job| self.details.component_transitions(job, &self.table.get().0))?;
+        Ok(columns!(py, links; sources, targets, mutations))
     }
 
     fn navigability(

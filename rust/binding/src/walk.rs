@@ -13,8 +13,9 @@ use crate::map::{AnyMap, call_back};
 use crate::space::Space;
 use crate::table::{Matrix, matrix};
 
-/// The steps of each walk, each common path with its source and its walks, and the places where walks were stuck.
-type Walked<'py, Value> = (Matrix<'py, i64>, Vec<(usize, Vec<Value>, u64)>, Bound<'py, PyDict>);
+/// The steps of each walk, each common path with its source and its walks, the places where walks were stuck, and the
+/// trajectories.
+type Walked<'py, Value> = (Matrix<'py, i64>, Vec<(usize, Vec<Value>, u64)>, Bound<'py, PyDict>, Bound<'py, PyDict>);
 
 fn walked<R: Reading, Value: numpy::Element>(
     py: Python<'_>,
@@ -22,13 +23,16 @@ fn walked<R: Reading, Value: numpy::Element>(
     walks: usize,
     value_of: fn(R) -> Value,
 ) -> PyResult<Walked<'_, Value>> {
-    let Outcome { steps, paths, mut stuck } = outcome;
+    let Outcome { steps, paths, mut stuck, mut trajectories } = outcome;
     let values = |readings: Vec<R>| Vec::from_iter(readings.into_iter().map(value_of));
     let paths = paths.into_iter().map(|path| (path.source, values(path.readings), path.walks)).collect();
     let stuck_at = numpy::PyArray1::from_vec(py, values(std::mem::take(&mut stuck.reading)));
     let stuck = columns!(py, stuck; source, letters, walks);
     stuck.set_item("reading", stuck_at)?;
-    Ok((matrix(py, steps, walks)?, paths, stuck))
+    let passed = numpy::PyArray1::from_vec(py, values(std::mem::take(&mut trajectories.reading)));
+    let trajectories = columns!(py, trajectories; source, walk, step, letters);
+    trajectories.set_item("reading", passed)?;
+    Ok((matrix(py, steps, walks)?, paths, stuck, trajectories))
 }
 
 #[pyfunction]
@@ -43,7 +47,7 @@ pub fn walk<'py>(
     fitness: Option<(Py<PyAny>, PyReadonlyArray1<f64>)>,
     walks: (usize, usize),
     max_steps: u64,
-    paths: (usize, usize),
+    paths: (usize, usize, usize),
 ) -> PyResult<Walked<'py, u32>> {
     let sources = sources
         .iter()
@@ -57,9 +61,10 @@ pub fn walk<'py>(
     let fitness = ask.as_ref().map(|ask| Fitness::new(ask, given));
     let goal = PhenotypeGoal::new(target.0, target.3.as_slice()?, fitness.as_ref());
     let target = Target { goal, seed: target.1, sources: &target.2 };
-    let (longest, kept) = paths;
+    let (longest, kept, traced) = paths;
     let outcome = job.run(py, |job| {
         Plan::<u32>::new(map.get(), &space.0, sources, walks.0..walks.1, max_steps, longest)?
+            .tracing(traced)
             .walk_to(job, &target, kept)
     })?;
     walked(py, outcome, walks.1 - walks.0, |code| code)
@@ -78,15 +83,16 @@ pub fn walk_on_landscape<'py>(
     climbs: bool,
     walks: (usize, usize),
     max_steps: u64,
-    paths: (usize, usize),
+    paths: (usize, usize, usize),
 ) -> PyResult<Walked<'py, f64>> {
     let heights: Vec<_> = source.1.as_slice()?.iter().copied().map(height_of).collect();
     let sources = vec![Source { letters: source.0.as_slice()?, readings: &heights, seed: source.2 }];
     let target = Target { goal: FitnessGoal { least: height_of(target.0), climbs }, seed: target.1, sources: &[true] };
-    let (longest, kept) = paths;
+    let (longest, kept, traced) = paths;
     let outcome = job.run(py, |job| {
         landscape.with(|landscape| {
             Plan::new(&Heights(landscape), &space.0, sources, walks.0..walks.1, max_steps, longest)?
+                .tracing(traced)
                 .walk_to(job, &target, kept)
         })
     })?;

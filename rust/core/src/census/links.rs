@@ -20,6 +20,14 @@ pub struct Links {
     pub targets: Vec<u32>,
 }
 
+/// Ordered pairs, each with the number of mutations that lead from its source to its target.
+#[derive(Default)]
+pub struct CountedLinks {
+    pub sources: Vec<u32>,
+    pub targets: Vec<u32>,
+    pub mutations: Vec<u64>,
+}
+
 impl FromIterator<(u32, u32)> for Links {
     fn from_iter<I: IntoIterator<Item = (u32, u32)>>(pairs: I) -> Self {
         let (sources, targets) = pairs.into_iter().unzip();
@@ -67,14 +75,30 @@ fn non_neutral_mutations<T: Cell>(map: Labelled<T>, membership: &Membership, gen
 impl Details {
     /// The ordered pairs of components that a mutation joins.
     pub fn component_links(&self, job: &Job, table: &Table) -> Result<Links> {
+        let tallies = self.tally_mutations(job, table)?;
+        Ok(Tally::merge_to_copy(job, tallies, 8)?.map(Entry::unpair).collect())
+    }
+
+    /// As `component_links`, with the mutations of each pair. They take as much memory again.
+    pub fn component_transitions(&self, job: &Job, table: &Table) -> Result<CountedLinks> {
+        let mut links = CountedLinks::default();
+        for entry in Tally::merge_to_copy(job, self.tally_mutations(job, table)?, 16)? {
+            let (source, target) = entry.unpair();
+            links.sources.push(source);
+            links.targets.push(target);
+            links.mutations.push(entry.count);
+        }
+        Ok(links)
+    }
+
+    fn tally_mutations(&self, job: &Job, table: &Table) -> Result<Vec<Tally>> {
         let tally = || Tally::new(u64::MAX, table.size());
-        let tallies = with_cells!(&table.cells, labels => {
+        with_cells!(&table.cells, labels => {
             Labelled::new(table, labels).in_order(job, self.arrangement.as_ref(), |map| {
                 job.fold("components", ranges(map.graph.size(), GENOTYPES_IN_A_TASK), tally, |tally, genotypes| {
                     tally.add(non_neutral_mutations(map, &self.membership, genotypes).into_iter())
                 })
             })
-        })?;
-        Ok(Tally::merge_to_copy(job, tallies, 8)?.map(Entry::unpair).collect())
+        })
     }
 }

@@ -26,7 +26,7 @@ mod union_find;
 pub use bias::{Bias, bias};
 pub use components::Components;
 pub use genotypes::{Genotypes, unshared_phenotypes};
-pub use links::{Links, links_among};
+pub use links::{CountedLinks, Links, links_among};
 pub use navigability::navigability;
 pub use reach::count_pieces;
 pub(crate) use reach::stranded;

@@ -9,6 +9,7 @@ use super::goal::{Goal, Judge, Verdict};
 use super::paths::{PathCounts, Trails};
 use super::places::Places;
 use super::reader::Reader;
+use super::trajectories::Trajectories;
 use super::trap::is_trapped;
 use super::{Plan, STUCK, Target, UNFINISHED};
 use crate::runtime::lanes::{Cell, LANES, Lanes, Mask, ones};
@@ -29,8 +30,12 @@ const PROPOSALS_TO_REST: u64 = 16;
 /// A walk is checked for a peak when it has proposed each mutation this often, on average, and accepted none.
 const PROPOSALS_TO_PAUSE: usize = 2;
 
-/// The paths that walks took to the goal, and the places where others were stuck.
-pub type Endings<C, R> = (PathCounts<C>, Places<R>);
+/// The paths that walks took to the goal, the places where others were stuck, and the trajectories that are kept.
+pub struct Records<C, R> {
+    pub paths: PathCounts<C>,
+    pub places: Places<R>,
+    pub trajectories: Trajectories<R>,
+}
 
 struct Block<L, C> {
     /// Its columns among the proposals of all blocks.
@@ -45,6 +50,8 @@ struct Block<L, C> {
     /// The lanes whose walk is known not to arrive, and those whose reading has changed since they were last due.
     doomed: u64,
     moved: u64,
+    /// The lanes whose walk keeps its trajectory.
+    traced: u64,
     walks: [usize; LANES],
     sources: [usize; LANES],
     began: [u64; LANES],
@@ -80,6 +87,7 @@ pub struct Lockstep<'a, G: Goal, R: Reader> {
     genotype: Vec<Letter>,
     paths: PathCounts<R::Cell>,
     places: Places<G::Reading>,
+    trajectories: Trajectories<G::Reading>,
 }
 
 impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
@@ -105,6 +113,7 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
             genotype: vec![0; plan.space.loci()],
             paths: PathCounts::new(),
             places: Places::new(),
+            trajectories: Trajectories::new(),
         }
     }
 
@@ -194,14 +203,27 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
         Ok(ended)
     }
 
+    /// Adds where `lanes` now stand to their trajectories. The reader watches them, so their readings are exact.
+    #[cold]
+    fn trace(&mut self, block: &BlockOf<R>, lanes: u64) -> Result<()> {
+        for lane in ones(lanes) {
+            block.genotypes.spell(&self.proposed[block.loci.clone()], lane, &mut self.genotype);
+            let (source, number) = self.plan.source_and_number(block.walks[lane]);
+            let age = self.time - block.began[lane];
+            self.trajectories.add(source, number, age, cast(block.readings[lane]), &self.genotype)?;
+        }
+        Ok(())
+    }
+
     /// Starts the next walk that has any steps to take in `lane`, or leaves the lane idle.
     #[inline(never)]
-    fn launch(&mut self, block: &mut BlockOf<R>, lane: usize) {
+    fn launch(&mut self, block: &mut BlockOf<R>, lane: usize) -> Result<()> {
         let (plan, loci) = (self.plan, self.plan.space.loci());
         block.walking &= !(1 << lane);
         block.doomed &= !(1 << lane);
+        block.traced &= !(1 << lane);
         while let Some(walk) = self.waiting.next() {
-            let (position, number) = (walk / plan.walks, plan.first_walk + walk % plan.walks);
+            let (position, number) = plan.source_and_number(walk);
             if !self.target.sources[position] {
                 self.waiting.start = self.waiting.end.min((position + 1) * plan.walks);
                 continue;
@@ -216,19 +238,26 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
             block.readings[lane] = cast(reading);
             block.rejections[lane] = Cell::of(0);
             block.trails.start(lane, cast(reading));
+            let genotype = &source.letters[start * loci..][..loci];
+            let is_traced = number < plan.traced;
+            if is_traced {
+                self.trajectories.add(position, number, 0, reading, genotype)?;
+            }
             if self.goal.is_met(reading) {
                 self.arrive(block, lane);
                 continue;
             }
-            block.genotypes.place(lane, &source.letters[start * loci..][..loci]);
+            block.genotypes.place(lane, genotype);
             let pair = random::child(source.seed, self.target.seed);
             block.streams.seed(lane, random::child(pair, number as u64));
             block.walking |= 1 << lane;
+            block.traced |= u64::from(is_traced) << lane;
             if self.goal.is_dead_end(reading) {
                 self.doom(block, lane);
             }
             break;
         }
+        Ok(())
     }
 
     #[inline(never)]
@@ -266,6 +295,9 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
         block.readings = Lanes::select(simd, changed, &readings, &block.readings);
         block.moved |= changed;
         block.trails.extend(changed, &readings);
+        if block.traced != 0 {
+            self.trace(block, block.traced & block.genotypes.accepted)?;
+        }
         for lane in ones(overshot & !worse & !block.doomed) {
             self.doom(block, lane);
         }
@@ -283,13 +315,13 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
             if arrived >> lane & 1 == 1 {
                 self.arrive(block, lane);
             }
-            self.launch(block, lane);
+            self.launch(block, lane)?;
         }
         Ok(())
     }
 
     /// A block for each 64 of the first walks, with those under way.
-    fn first_blocks(&mut self) -> Vec<BlockOf<R>> {
+    fn first_blocks(&mut self) -> Result<Vec<BlockOf<R>>> {
         let loci = self.plan.space.loci();
         let count = self.reader.blocks().min(self.steps.len().div_ceil(LANES));
         self.proposed = vec![Lanes::splat(Cell::of(0)); count * loci];
@@ -304,6 +336,7 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
                 walking: 0,
                 doomed: 0,
                 moved: 0,
+                traced: 0,
                 walks: [0; LANES],
                 sources: [0; LANES],
                 began: [0; LANES],
@@ -311,19 +344,19 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
                 deadline: self.first_due(),
                 trails: Trails::new(self.plan.longest_path),
             };
-            (0..LANES).for_each(|lane| self.launch(&mut block, lane));
+            (0..LANES).try_for_each(|lane| self.launch(&mut block, lane))?;
             blocks.push(block);
         }
-        blocks
+        Ok(blocks)
     }
 
     #[inline(always)]
-    pub fn run<S: Simd>(mut self, simd: S, job: &Job) -> Result<Endings<R::Cell, G::Reading>> {
+    pub fn run<S: Simd>(mut self, simd: S, job: &Job) -> Result<Records<R::Cell, G::Reading>> {
         let space = self.plan.space;
         let others: Vec<R::Letter> = space.radices().iter().map(|radix| Cell::of(radix - 1)).collect();
         let mut proposer = Proposer::new(space);
         self.steps.fill(UNFINISHED);
-        let mut blocks = self.first_blocks();
+        let mut blocks = self.first_blocks()?;
         loop {
             job.check()?;
             for (index, block) in blocks.iter_mut().enumerate().filter(|(_, block)| block.walking != 0) {
@@ -345,13 +378,13 @@ impl<'a, G: Judge<R::Cell>, R: Reader> Lockstep<'a, G, R> {
                         || self.reader.tick(),
                     );
                 }
-                self.reader.ask(simd, index, proposed, block.walking, block.trails.recording());
+                self.reader.ask(simd, index, proposed, block.walking, block.trails.recording() | block.traced);
             }
             let Some(last) = blocks.iter().rposition(|block| block.walking != 0) else { break };
             blocks.truncate(last + 1);
             self.reader.end_round(job, blocks.len(), &self.proposed[..blocks[last].loci.end])?;
             self.time += 1;
         }
-        Ok((self.paths, self.places))
+        Ok(Records { paths: self.paths, places: self.places, trajectories: self.trajectories })
     }
 }

@@ -10,6 +10,7 @@ mod paths;
 mod places;
 mod ranks;
 mod reader;
+mod trajectories;
 mod trap;
 
 pub use exact::exact_waiting_times;
@@ -21,6 +22,7 @@ use lookup::{Lookup, Marks};
 pub use neutral::{Visits, neutral_walks};
 pub use paths::{Path, most_common};
 use reader::{Batches, Reader};
+pub use trajectories::Trajectories;
 
 use crate::runtime::error::ensure;
 use crate::runtime::memory;
@@ -54,6 +56,8 @@ pub struct Plan<'a, R> {
     max_steps: u64,
     /// Paths through more phenotypes than this are not kept.
     longest_path: usize,
+    /// The walks with a number below this keep their trajectories.
+    traced: usize,
     mutations: u16,
 }
 
@@ -72,6 +76,7 @@ pub struct Outcome<R> {
     pub steps: Vec<i64>,
     pub paths: Vec<Path<R>>,
     pub stuck: Stuck<R>,
+    pub trajectories: Trajectories<R>,
 }
 
 impl<'a, R: Reading> Plan<'a, R> {
@@ -103,8 +108,20 @@ impl<'a, R: Reading> Plan<'a, R> {
             walks: walks.len(),
             max_steps,
             longest_path,
+            traced: 0,
             mutations,
         })
+    }
+
+    /// Keeps the trajectories of the walks with a number below `walks`. That changes no walk's course.
+    pub fn tracing(self, walks: usize) -> Self {
+        Self { traced: walks, ..self }
+    }
+
+    /// The source of a walk that is numbered through all sources, and its number among those from that source.
+    #[inline(always)]
+    fn source_and_number(&self, walk: usize) -> (usize, usize) {
+        (walk / self.walks, self.first_walk + walk % self.walks)
     }
 
     /// Walks with lanes that are wide enough for any map.
@@ -133,19 +150,22 @@ impl<'a, R: Reading> Plan<'a, R> {
         let mut steps = vec![0; total];
         // Lanes idle while the last walks of a share end, so shares are as large as keeps all threads busy.
         let share = total.div_ceil(job.threads() * total.div_ceil(job.threads() << 15).max(1)).max(64);
-        let shares = job.map("walks", steps.chunks_mut(share).enumerate(), |(index, steps)| {
+        let mut shares = job.map("walks", steps.chunks_mut(share).enumerate(), |(index, steps)| {
             let lockstep = Lockstep::new(self, target, reader.clone(), index * share, steps);
-            let (mut paths, places) = dispatch!(job.level, simd => lockstep.run(simd, job))?;
-            paths.close();
-            Ok((paths, places))
+            let mut records = dispatch!(job.level, simd => lockstep.run(simd, job))?;
+            records.paths.close();
+            Ok(records)
         })?;
-        let mut stuck = Stuck::default();
-        shares.iter().for_each(|(_, places)| places.list(&mut stuck));
+        let (mut stuck, mut trajectories) = (Stuck::default(), Trajectories::new());
+        for share in &mut shares {
+            share.places.list(&mut stuck);
+            trajectories.append(&mut share.trajectories);
+        }
         let paths = job.map("paths", 0..self.sources.len(), |source| {
             let shares = &shares[source * self.walks / share..((source + 1) * self.walks).div_ceil(share)];
-            Ok(most_common(source, shares.iter().flat_map(|(paths, _)| paths.of_source(source)), kept))
+            Ok(most_common(source, shares.iter().flat_map(|share| share.paths.of_source(source)), kept))
         })?;
-        Ok(Outcome { steps, paths: paths.into_iter().flatten().collect(), stuck })
+        Ok(Outcome { steps, paths: paths.into_iter().flatten().collect(), stuck, trajectories })
     }
 }
 
