@@ -40,6 +40,8 @@ from .structure.export import neutral_graph as neutral_graph
 from .structure.export import phenotype_graph as phenotype_graph
 from .structure.fitness_network import FitnessNetwork as FitnessNetwork
 from .structure.loading import load as load
+from .structure.neutral_sets import NeutralSet as NeutralSet
+from .structure.neutral_sets import neutral_set as neutral_set
 from .structure.pairs import Pairs as Pairs
 from .structure.pairs import sample_pairs as sample_pairs
 from .structure.profiles import frequency_profile as frequency_profile

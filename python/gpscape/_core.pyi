@@ -248,3 +248,25 @@ def recode_shard(
 def connect_shard(job: Job, table: Table) -> _Partition: ...
 def measure_shard(job: Job, table: Table, layers: Sequence[Table], partition: _Partition | None) -> list[_Columns]: ...
 def link_shards(job: Job, table: Table, layer: Table, own: _Partition, theirs: _Partition) -> _Columns: ...
+
+CHAINS: int
+
+def choose_levels(
+    job: Job, space: Space, guide: tuple[Any, ...], seed: int, most_steps: int
+) -> list[tuple[float, int]] | None: ...
+def splitting_runs(
+    job: Job,
+    space: Space,
+    guide: tuple[Any, ...],
+    levels: Sequence[tuple[float, int]],
+    numbers: tuple[int, int, int],
+    members: int,
+) -> list[tuple[float, _U16]]: ...
+def neutral_walks_from(
+    job: Job,
+    map: Table | LinearGp | BitMap | Callback,
+    space: Space,
+    start: Sequence[int],
+    walks_and_steps: tuple[int, int],
+    seed: int,
+) -> _Columns: ...

@@ -24,6 +24,7 @@ app = typer.Typer(
 app.add_typer(map_command(census.census), name="census")
 app.add_typer(map_command(census.count), name="count")
 app.add_typer(map_command(census.sample), name="sample")
+app.add_typer(map_command(census.neutral_set), name="neutral-set")
 app.add_typer(map_command(simulate.walk), name="walk")
 app.add_typer(map_command(simulate.evolve), name="evolve")
 app.add_typer(landscape_command(landscape.landscape), name="landscape")

@@ -92,3 +92,24 @@ def sample(
     print(result)
     if out:
         write(out, result.provenance, {"phenotypes": result.phenotypes, "transitions": result.transitions})
+
+
+def neutral_set(
+    map: "gp.Map",
+    start: Annotated[str, Option(metavar="GENOTYPE", help="A genotype that has the phenotype.")],
+    precision: Annotated[float, Option(help="How far the 95% interval may reach, as a share.")] = 0.07,
+    max_seconds: Annotated[float, Option(help="Add no runs after about so long.")] = 45,
+    runs: Annotated[int | None, Option(help="Exactly so many runs, in place of --precision.")] = None,
+    out: Out = None,
+    seed: Seed = None,
+    threads: Threads = None,
+) -> None:
+    """Estimate the size and robustness of one genotype's neutral set, however rare, with no census."""
+    names = ["estimate", "adjacent", "genotypes"]
+    check_out(out, names)
+    result = gp.neutral_set(
+        map, start, precision=precision, max_seconds=max_seconds, runs=runs, seed=seed, threads=threads
+    )
+    print(result)
+    if out:
+        write(out, result.provenance, {name: getattr(result, name) for name in names})

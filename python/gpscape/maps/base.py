@@ -455,6 +455,35 @@ class Map(ABC):
             return Evaluator(lambda: tabulation.table, tabulation.phenotypes.to_list())
         return OpenEvaluator(self._open_engine)
 
+    def phenotype_of(self, genotype: str) -> Phenotype:
+        """Internal: as `evaluate`, where the genotype must have a phenotype."""
+        phenotype = self.evaluate(genotype)
+        if phenotype is None:
+            raise InputError(f"the genotype {genotype!r} has no phenotype; choose one that has")
+        if isinstance(phenotype, float):
+            raise NotLabelledError
+        return phenotype
+
+    def guide(self, target: Phenotype, distance: Callable[[Any, Any], float] | None) -> tuple[Any, ...]:
+        """Internal: what tells the engine how far a genotype lies from `target`. By default, its `distance`."""
+        evaluator = self.evaluator(None)
+
+        def of_code(code: int) -> float:
+            phenotype = evaluator.phenotypes[code]
+            if phenotype == target:
+                return 0.0
+            try:
+                found = (distance or self.distance)(phenotype, target)
+            except InputError:
+                if distance:
+                    raise
+                # A map need not have a distance. Integers often count something, and a bad guess costs only time.
+                found = abs(phenotype - target) if isinstance(phenotype, int) and isinstance(target, int) else 1
+            # Only the target itself may lie at zero.
+            return 1 + checks.finite("a distance", found, 0)
+
+        return evaluator.native, of_code
+
     def fingerprint(self) -> list[str] | None:
         """Internal: what tells this map from another with the same provenance. With None, no shard is reused."""
         if self.version is None:

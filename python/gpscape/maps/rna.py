@@ -1,5 +1,6 @@
 """RNA secondary structure."""
 
+from collections.abc import Callable
 from typing import Any
 
 from gpscape._core import InputError
@@ -133,6 +134,10 @@ class RNA(Structures, ModelMap):
     @property
     def provenance(self) -> dict[str, Any]:
         return super().provenance | {"ViennaRNA": self._vienna_version}
+
+    def guide(self, target: Phenotype, distance: Callable[[Any, Any], float] | None) -> tuple[Any, ...]:
+        # The engine goes by energy, which leads to rare structures far better than their symbols do.
+        return (self._engine, target) if distance is None else super().guide(target, distance)
 
     def _model_parameters(self) -> dict[str, Any]:
         if (installed := vienna.library().__version__) != self._vienna_version:

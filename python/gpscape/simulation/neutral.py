@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from gpscape import _core
+from gpscape._core import InputError
 from gpscape._runtime import checks, jobs
 from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Phenotype
 from gpscape._runtime.results import Result, Summary, provenance
+from gpscape.maps.base import Map
 from gpscape.structure.atlas import Atlas
 from gpscape.structure.network import ratio, sum_by
 
@@ -47,24 +50,27 @@ class NeutralWalks(Result):
 
 @checked
 def neutral_walk(
-    atlas: Atlas,
-    phenotype: Phenotype,
+    atlas: Atlas | Map,
+    phenotype: Phenotype | None = None,
     *,
-    steps: int = 100_000,
+    start: str | None = None,
+    steps: int | None = None,
     walks: int = 10,
     seed: int | None = None,
     threads: int | None = None,
 ) -> NeutralWalks:
-    """Walks that start from uniformly drawn genotypes of a phenotype, and accept only neutral mutations.
+    """Walks that accept only neutral mutations, from uniformly drawn genotypes of a phenotype or from one genotype.
 
     Parameters
     ----------
-    atlas : Atlas
-        The census of a map.
-    phenotype : str or int
+    atlas : Atlas or Map
+        The census of a map. With `start`, the map alone will do, however large it is.
+    phenotype : str or int, optional
         The phenotype to stay within.
-    steps : int
-        The mutations that each walk proposes.
+    start : str, optional
+        In its place, the genotype where all walks begin.
+    steps : int, optional
+        The mutations that each walk proposes: by default 100,000, or 2,000 without a census.
     walks : int
         The number of walks.
     seed : int, optional
@@ -75,7 +81,7 @@ def neutral_walk(
     Returns
     -------
     NeutralWalks
-        The visits and steps at each robustness, beside the share of genotypes that have it.
+        The visits and steps at each robustness, beside the share of genotypes that have it if there is a census.
 
     Examples
     --------
@@ -84,13 +90,27 @@ def neutral_walk(
     >>> visits.select("robustness", pl.col("visit_share").round(2)).rows()
     [(0.5, 0.33), (0.75, 0.5), (1.0, 0.17)]
     """
-    code, seed = atlas.network.position(phenotype), checks.seed_or_new(seed)
-    steps, walks = checks.whole("steps", steps), checks.whole("walks", walks)
-    atlas.map.space.refuse("neutral walks", "rates")
+    map = atlas.map if isinstance(atlas, Atlas) else atlas
+    steps = checks.whole("steps", (100_000 if isinstance(atlas, Atlas) else 2000) if steps is None else steps)
+    walks, seed = checks.whole("walks", walks), checks.seed_or_new(seed)
+    map.space.refuse("neutral walks", "rates")
     with jobs.running(threads) as job:
-        found = atlas.tabulation.table.neutral_walks(job, code, walks, steps, seed)
-    classes = atlas.distribution(phenotype).group_by("robustness").agg(pl.sum("genotypes")).sort("robustness")
-    class_of_row = np.searchsorted(classes["robustness"].to_numpy(), ratio(found["neutral"], found["neighbours"]))
+        if start is not None and phenotype is None:
+            phenotype = map.phenotype_of(start)
+            evaluator = map.evaluator(atlas.tabulation if isinstance(atlas, Atlas) else None)
+            found = _core.neutral_walks_from(
+                job, evaluator.native, map.space.engine, map.parse(start), (walks, steps), seed
+            )
+        elif start is None and phenotype is not None and isinstance(atlas, Atlas):
+            found = atlas.tabulation.table.neutral_walks(job, atlas.network.position(phenotype), walks, steps, seed)
+        else:
+            raise InputError("give either a genotype as start, or a phenotype and the atlas that gp.census makes")
+    robustness = ratio(found["neutral"], found["neighbours"])
+    if isinstance(atlas, Atlas):
+        classes = atlas.distribution(phenotype).group_by("robustness").agg(pl.sum("genotypes")).sort("robustness")
+    else:
+        classes = pl.DataFrame({"robustness": np.unique(robustness)}).with_columns(genotypes=pl.lit(None, pl.Int64))
+    class_of_row = np.searchsorted(classes["robustness"].to_numpy(), robustness)
     visits = sum_by(class_of_row, found["visits"].astype(np.int64), classes.height)
     taken = sum_by(class_of_row, found["steps"].astype(np.int64), classes.height)
     table = classes.select(
@@ -100,5 +120,5 @@ def neutral_walk(
         visit_share=visits / visits.sum(),
         step_share=taken / taken.sum(),
     )
-    made_by = provenance(map=atlas.map.provenance, phenotype=phenotype, steps=steps, walks=walks, seed=seed)
+    made_by = provenance(map=map.provenance, phenotype=phenotype, start=start, steps=steps, walks=walks, seed=seed)
     return NeutralWalks(phenotype, table, made_by)

@@ -13,6 +13,7 @@ mod network;
 mod ruggedness;
 mod shard;
 mod space;
+mod splitting;
 mod table;
 mod terrain;
 mod text;
@@ -33,12 +34,13 @@ mod _core {
         job::{InputError, Job, TooLargeError},
         landscape::Landscape,
         lgp::{Counter, LinearGp},
-        map::{Callback, sample},
+        map::{Callback, neutral_walks_from, sample},
         model::{Model, recode_shard},
         network::link_sums,
         ruggedness::ruggedness,
         shard::{connect_shard, link_shards, measure_shard},
         space::Space,
+        splitting::{choose_levels, splitting_runs},
         table::Table,
         terrain::Terrain,
         text::{join_letters, spell},
@@ -51,6 +53,8 @@ mod _core {
     const MAX_ALPHABET: usize = gpscape_core::MAX_ALPHABET;
     #[pymodule_export]
     const DIGIT_BITS: u32 = gpscape_core::maps::lgp::DIGIT_BITS;
+    #[pymodule_export]
+    const CHAINS: usize = gpscape_core::splitting::CHAINS;
     #[pymodule_export]
     const STUCK: i64 = gpscape_core::walk::STUCK;
     #[pymodule_export]

@@ -75,3 +75,18 @@ pub fn sample<'py>(
         columns!(py, job.run(py, |job| gpscape_core::census::sample(job, map.get(), &space.0, samples, seed))?; source, target, samples),
     )
 }
+
+#[pyfunction]
+pub fn neutral_walks_from<'py>(
+    py: Python<'py>,
+    job: &Job,
+    map: AnyMap,
+    space: &crate::space::Space,
+    start: Vec<u16>,
+    walks_and_steps: (usize, u64),
+    seed: u64,
+) -> PyResult<Bound<'py, PyDict>> {
+    let walk =
+        |job: &_| gpscape_core::walk::neutral_walks_from(job, map.get(), &space.0, &start, walks_and_steps, seed);
+    Ok(columns!(py, job.run(py, walk)?; neutral, neighbours, visits, steps))
+}

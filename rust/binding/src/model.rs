@@ -25,7 +25,7 @@ const BRIEF: Duration = Duration::from_millis(1);
 
 #[pyclass(frozen, module = "gpscape._core")]
 pub struct Model {
-    model: Box<dyn AnyModel>,
+    pub model: Box<dyn AnyModel>,
     /// Whether the last lone genotype was labelled so quickly that the next needs no thread of its own.
     is_brief: AtomicBool,
 }

@@ -9,6 +9,7 @@ pub mod network;
 pub mod ruggedness;
 mod runtime;
 pub mod space;
+pub mod splitting;
 pub mod walk;
 
 pub use maps::table::{Table, UNDEFINED};

@@ -16,7 +16,7 @@ use std::sync::{Mutex, PoisonError};
 use crate::runtime::error::ensure;
 use crate::runtime::lanes::{LANES, Lanes, ones};
 use crate::runtime::memory;
-use crate::{Job, Letter, Packing, Result, Space, Table};
+use crate::{Job, Letter, Packing, Result, Space, Table, UNDEFINED};
 
 /// Gives genotypes the codes of their phenotypes, or `UNDEFINED`.
 ///
@@ -190,6 +190,24 @@ impl<'a> Fitness<'a> {
         Self { ask, given, known: Mutex::default() }
     }
 
+    /// For a whole batch, with one look at what all threads know.
+    pub fn of_codes(&self, codes: &[u32], undefined: f64) -> Result<Vec<f64>> {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = |&code: &u32| if code == UNDEFINED { Ok(undefined) } else { self.learnt(&mut known, code) };
+        codes.iter().map(value).collect()
+    }
+
+    #[inline(always)]
+    fn learnt(&self, known: &mut Vec<f64>, code: u32) -> Result<f64> {
+        let index = code as usize;
+        if known.get(index).is_none_or(|value| value.is_nan()) {
+            known.resize(known.len().max(index + 1), f64::NAN);
+            known[index] = (self.ask)(code)?;
+            ensure!(!known[index].is_nan(), "a fitness must be a number");
+        }
+        Ok(known[index])
+    }
+
     pub(crate) fn cache(&self) -> FitnessCache<'_> {
         FitnessCache { shared: self, values: Cow::Borrowed(self.given) }
     }
@@ -217,15 +235,9 @@ impl FitnessCache<'_> {
     #[cold]
     fn fetch(&mut self, code: u32) -> Result<f64> {
         let mut known = self.shared.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = code as usize;
-        for values in [&mut *known, self.values.to_mut()] {
-            values.resize(values.len().max(index + 1), f64::NAN);
-        }
-        if known[index].is_nan() {
-            known[index] = (self.shared.ask)(code)?;
-            ensure!(!known[index].is_nan(), "a fitness must be a number");
-        }
-        self.values.to_mut()[index] = known[index];
-        Ok(known[index])
+        let (value, values) = (self.shared.learnt(&mut known, code)?, self.values.to_mut());
+        values.resize(values.len().max(code as usize + 1), f64::NAN);
+        values[code as usize] = value;
+        Ok(value)
     }
 }

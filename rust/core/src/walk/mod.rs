@@ -19,7 +19,7 @@ use goal::Judge;
 pub use goal::{FitnessGoal, Goal, Height, Heights, PhenotypeGoal, Reading, fitness_at, height_of};
 use lockstep::Lockstep;
 use lookup::{Lookup, Marks};
-pub use neutral::{Visits, neutral_walks};
+pub use neutral::{Visits, neutral_walks, neutral_walks_from};
 pub use paths::{Path, most_common};
 use reader::{Batches, Reader};
 pub use trajectories::Trajectories;

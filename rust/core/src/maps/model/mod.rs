@@ -65,6 +65,18 @@ pub trait Model: Sized + Send + Sync + 'static {
         Ok(genotypes.chunks_exact(loci).map(|genotype| self.phenotype(genotype)).collect())
     }
 
+    /// How far each genotype is from having the phenotype named `target`, which some genotype has. Only those are at 0.
+    ///
+    /// The size of a neutral set is estimated by this, if the Python class says so in its `guide`.
+    fn distances(&self, _job: &Job, _genotypes: &[Letter], _target: &str) -> Result<Vec<f64>> {
+        Err(Error::Invalid("this model has no distances of its own".into()))
+    }
+
+    /// Pairs of loci that must often change together for a genotype to keep the phenotype named `target`.
+    fn linked_loci(&self, _target: &str) -> Vec<[usize; 2]> {
+        Vec::new()
+    }
+
     /// The genotypes that `phenotypes` likes in one call. Ctrl-C is noticed between calls.
     fn batch(&self) -> usize {
         1024

@@ -22,6 +22,10 @@ pub trait AnyModel: Send + Sync {
     /// The genotypes of each phenotype.
     fn count(&self, job: &Job) -> Result<Vec<(String, u128)>>;
 
+    /// As [`Model::distances`] and [`Model::linked_loci`].
+    fn distances(&self, job: &Job, genotypes: &[Letter], target: &str) -> Result<Vec<f64>>;
+    fn linked_loci(&self, target: &str) -> Vec<[usize; 2]>;
+
     /// The map for one simulation, with the codes that `number` gives.
     fn numbered(&self, number: Numberer) -> Box<dyn Map + Send>;
 
@@ -77,6 +81,14 @@ impl<M: Model> AnyModel for Named<M> {
             is_repeat
         });
         Ok(sizes)
+    }
+
+    fn distances(&self, job: &Job, genotypes: &[Letter], target: &str) -> Result<Vec<f64>> {
+        self.model.distances(job, genotypes, target)
+    }
+
+    fn linked_loci(&self, target: &str) -> Vec<[usize; 2]> {
+        self.model.linked_loci(target)
     }
 
     fn numbered(&self, number: Numberer) -> Box<dyn Map + Send> {

@@ -4,6 +4,7 @@
 //! any sequences, which include those that `exhaustive` cannot take.
 
 mod batch;
+mod design;
 mod energies;
 mod exhaustive;
 mod parameters;
@@ -108,6 +109,26 @@ impl Model for Rna {
     fn phenotypes(&self, job: &Job, genotypes: &[Letter]) -> Result<Vec<Option<Fold>>> {
         let structures = self.batches.fold(job, &self.energies, &self.bases_of(genotypes))?;
         Ok(structures.into_iter().map(|structure| structure.map(Fold::Brackets)).collect())
+    }
+
+    fn distances(&self, job: &Job, genotypes: &[Letter], target: &str) -> Result<Vec<f64>> {
+        ensure!(target.len() == self.length, "the structure must have a symbol for each base");
+        let (bases, target) = (self.bases_of(genotypes), design::partners(target.as_bytes()));
+        let sequences = || bases.chunks_exact(self.length);
+        let known = Vec::from_iter(sequences().map(|sequence| design::by_impossible_pairs(sequence, &target)));
+        let to_fold = sequences().zip(&known).filter(|(_, known)| known.is_none()).map(|(sequence, _)| sequence);
+        let mut folds = self.batches.fold(job, &self.energies, &Vec::from_iter(to_fold).concat())?.into_iter();
+        let distance = |(sequence, known): (&[Base], &Option<f64>)| {
+            known.unwrap_or_else(|| {
+                design::by_energy(&self.energies, sequence, folds.next().flatten().as_deref(), &target)
+            })
+        };
+        Ok(sequences().zip(&known).map(distance).collect())
+    }
+
+    fn linked_loci(&self, target: &str) -> Vec<[usize; 2]> {
+        let partners = design::partners(target.as_bytes()).into_iter().enumerate();
+        partners.filter(|&(first, last)| first < last && last < self.length).map(Into::into).collect()
     }
 
     fn batch(&self) -> usize {
