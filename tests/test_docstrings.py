@@ -18,7 +18,7 @@ import gpscape as gp
 
 NOT_MADE_BY_USERS = {
     *("Atlas", "Counts", "FitnessNetwork", "Graph", "Landscape", "Pairs", "Sample", "ShardedCensus", "TableMap"),
-    *("Epoch", "Evolution", "Fit", "MultinomialRuns", "NeutralWalks", "Walks"),
+    *("Epoch", "Evolution", "Fit", "MultinomialRuns", "NeutralWalks", "Sweep", "Walks"),
     *("Dataset", "Experiment", "Model"),
 }
 """Classes that calls return. Their own parameters need no section."""

@@ -27,6 +27,8 @@ from .simulation.evolution import Evolution as Evolution
 from .simulation.ga import evolve as evolve
 from .simulation.neutral import NeutralWalks as NeutralWalks
 from .simulation.neutral import neutral_walk as neutral_walk
+from .simulation.sweep import Sweep as Sweep
+from .simulation.sweep import sweep as sweep
 from .simulation.walk_results import Walks as Walks
 from .simulation.walks import walk as walk
 from .spaces.rules import MutationRules as MutationRules
@@ -51,6 +53,8 @@ from .structure.sampling import Sample as Sample
 from .structure.sampling import sample as sample
 from .structure.shards.census import ShardedCensus as ShardedCensus
 from .structure.shards.census import census_in_shards as census_in_shards
+from .structure.spectrum import principal_eigenvector as principal_eigenvector
+from .structure.spectrum import spectral_radius as spectral_radius
 from .theory.dynamics import Epoch as Epoch
 from .theory.dynamics import StatisticalDynamics as StatisticalDynamics
 from .theory.exact import exact_waiting_times as exact_waiting_times

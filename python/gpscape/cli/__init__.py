@@ -9,7 +9,7 @@ import typer
 
 import gpscape as gp
 from gpscape._runtime.printable import printable
-from gpscape.cli import census, landscape, reproduce, simulate, topology, ulimit
+from gpscape.cli import census, landscape, reproduce, simulate, spectrum, topology, ulimit
 from gpscape.cli.maps import landscape_command, map_command
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -27,6 +27,8 @@ app.add_typer(map_command(census.sample), name="sample")
 app.add_typer(map_command(census.neutral_set), name="neutral-set")
 app.add_typer(map_command(simulate.walk), name="walk")
 app.add_typer(map_command(simulate.evolve), name="evolve")
+app.add_typer(map_command(simulate.sweep), name="sweep")
+app.add_typer(map_command(spectrum.spectral_radius), name="spectral-radius")
 app.add_typer(landscape_command(landscape.landscape), name="landscape")
 app.command()(topology.topology)
 app.command()(reproduce.reproduce)

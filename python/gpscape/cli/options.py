@@ -13,6 +13,7 @@ from gpscape._runtime.printable import printable
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
     from gpscape.reports.page import Chapter
     from gpscape.structure.export import Graph
@@ -70,12 +71,21 @@ def check_inputs(out: Path | None, options: Iterable[object]) -> None:
         output.check(out, inputs=[user_path(value) for value in options if isinstance(value, Path)])
 
 
+def show(heading: str, table: "pl.DataFrame") -> None:
+    """Prints the first rows of a table that the result's summary does not have."""
+    from gpscape._runtime import display
+
+    rows, note = display.cut(table, None)
+    print(f"\n{printable(heading)}\n\n{display.as_text(rows)}\n{note}".rstrip())
+
+
 def write(
     out: Path,
     provenance: dict[str, Any],
     tables: Mapping[str, "pl.DataFrame"],
     chapter: "Chapter | None" = None,
     graphs: Mapping[str, "Graph"] | None = None,
+    figures: Mapping[str, "Figure"] | None = None,
 ) -> None:
     from gpscape.io import output
     from gpscape.io.tables.guard import write_csv
@@ -85,6 +95,8 @@ def write(
             write_csv(table, folder / f"{name}.csv")
         for name, graph in (graphs or {}).items():
             graph.write_graphml(folder / f"{name}.graphml")
+        for name, figure in (figures or {}).items():
+            figure.savefig(folder / f"{name}.png")
         if chapter:
             from gpscape.reports import page
 

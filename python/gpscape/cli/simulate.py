@@ -6,11 +6,19 @@ from typing import Annotated, Any
 from typer import Option
 
 import gpscape as gp
-from gpscape.cli.options import Out, Scheduler, Seed, Threads, check_out, cluster, write
+from gpscape.cli.options import Out, Scheduler, Seed, Threads, check_out, cluster, show, write
 
 Start = Annotated[
     list[str] | None, Option(metavar="GENOTYPE", help="A genotype to start at; repeat it for more.  [default: drawn]")
 ]
+Source = Annotated[str | None, Option(help="The phenotype to start in. With no other fitness, it alone is fit.")]
+Target = Annotated[
+    str | None, Option(help="The phenotype whose match is fitness; on a landscape, the genotype to reach.")
+]
+StopAt = Annotated[str | None, Option(help="End a run at this phenotype, genotype or least fitness.")]
+LogFitness = Annotated[bool, Option("--log-fitness", help="Take fitness as a logarithm.")]
+Tournament = Annotated[int | None, Option(help="Select by tournaments of this size.")]
+Crossover = Annotated[float, Option(help="The share of offspring with two parents.")]
 
 
 def _goal(map: "gp.Map", text: str | None) -> Any:
@@ -105,21 +113,28 @@ def evolve(
     ] = None,
     runs: Annotated[int, Option(help="Independent runs.")] = 1,
     generations: Annotated[int | None, Option(help="[default: until the optimum, 100,000 at most]")] = None,
-    target: Annotated[
-        str | None, Option(help="The phenotype whose match is fitness; on a landscape, the genotype to reach.")
-    ] = None,
-    stop_at: Annotated[str | None, Option(help="End a run at this phenotype, genotype or least fitness.")] = None,
+    max_evaluations: Annotated[int | None, Option(help="End a run before it has had more individuals.")] = None,
+    target: Target = None,
+    stop_at: StopAt = None,
     start: Start = None,
-    log_fitness: Annotated[bool, Option("--log-fitness", help="Take fitness as a logarithm.")] = False,
-    tournament: Annotated[int | None, Option(help="Select by tournaments of this size.")] = None,
-    crossover: Annotated[float, Option(help="The share of offspring with two parents.")] = 0.0,
+    source: Source = None,
+    log_fitness: LogFitness = False,
+    tournament: Tournament = None,
+    crossover: Crossover = 0.0,
+    neutrality: Annotated[bool, Option("--neutrality", help="Add the neutral neighbours of the fittest.")] = False,
+    discoveries: Annotated[
+        bool, Option("--discoveries", help="Add when each phenotype was met from --source, beside theory.")
+    ] = False,
     out: Out = None,
     seed: Seed = None,
     threads: Threads = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Run the genetic algorithm, or a search with one parent."""
-    check_out(out, ["runs", "sightings", "history"])
+    names = ["runs", "sightings", "history", *["neutrality"] * neutrality]
+    check_out(out, [*names, *["discoveries"] * discoveries])
+    if discoveries and source is None:
+        raise gp.InputError("--discoveries are counted from one phenotype; name it with --source")
     with cluster(scheduler) as executor:
         result = gp.evolve(
             map,
@@ -128,6 +143,8 @@ def evolve(
             mutation_rate=mutation_rate,
             runs=runs,
             generations=generations,
+            max_evaluations=max_evaluations,
+            source=None if source is None else map.phenotype_named(source),
             target=_goal(map, target),
             stop_at=_goal(map, stop_at),
             start=start or None,
@@ -138,6 +155,75 @@ def evolve(
             executor=executor,
             threads=threads,
         )
+    tables = {name: getattr(result, name) for name in names if out or name == "neutrality"}
+    if discoveries:
+        has_rules = map.space.rules.in_force
+        survey = gp.census(map, threads=threads) if has_rules else gp.count(map, transitions=True, threads=threads)
+        tables["discoveries"] = result.discoveries(survey)
+    print(result)
+    if neutrality:
+        last_rows = result.neutrality.unique("run", keep="last", maintain_order=True)
+        show("Neutral neighbours of the fittest in the last generation:", last_rows)
+    if discoveries:
+        show("The median generation of discovery, and two predictions of it:", tables["discoveries"])
+    if out:
+        write(out, result.provenance, tables)
+
+
+def _listed(option: str, text: str, kind: type[int] | type[float]) -> list[Any]:
+    try:
+        return [kind(part) for part in text.split(",")]
+    except ValueError:
+        numbers = "whole numbers, such as 10,100" if kind is int else "numbers, such as 0.01,0.02"
+        raise gp.InputError(f"{option} is {text!r}; give a list of {numbers}") from None
+
+
+def sweep(
+    map: "gp.Map",
+    mutation_rate: Annotated[str, Option(metavar="LIST", help="The probabilities that a locus mutates: 0.01,0.02")],
+    population: Annotated[
+        str | None, Option(metavar="LIST", help="The sizes: 10,100. Give this or --offspring.")
+    ] = None,
+    offspring: Annotated[str | None, Option(metavar="LIST", help="The values of N in a (1+N) search.")] = None,
+    runs: Annotated[int, Option(help="Runs with each size and rate.")] = 20,
+    max_evaluations: Annotated[int, Option(help="After these, a run counts as unfinished.")] = 10_000_000,
+    target: Target = None,
+    stop_at: StopAt = None,
+    start: Start = None,
+    source: Source = None,
+    log_fitness: LogFitness = False,
+    tournament: Tournament = None,
+    crossover: Crossover = 0.0,
+    out: Out = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Count the evaluations to the optimum over population sizes and mutation rates."""
+    check_out(out, ["costs"], "costs.png")
+    with cluster(scheduler) as executor:
+        result = gp.sweep(
+            map,
+            population=None if population is None else _listed("--population", population, int),
+            offspring=None if offspring is None else _listed("--offspring", offspring, int),
+            mutation_rate=_listed("--mutation-rate", mutation_rate, float),
+            runs=runs,
+            max_evaluations=max_evaluations,
+            target=_goal(map, target),
+            stop_at=_goal(map, stop_at),
+            start=start or None,
+            source=None if source is None else map.phenotype_named(source),
+            log_fitness=log_fitness,
+            tournament=tournament,
+            crossover=crossover,
+            seed=seed,
+            executor=executor,
+            threads=threads,
+        )
     print(result)
     if out:
-        write(out, result.provenance, {name: getattr(result, name) for name in ("runs", "sightings", "history")})
+        from matplotlib.figure import Figure
+
+        figure = Figure(figsize=(5.5, 4), dpi=200, layout="constrained")
+        gp.plots.sweep_heat_map(result, ax=figure.subplots())
+        write(out, result.provenance, {"costs": result.costs}, figures={"costs": figure})

@@ -3,7 +3,16 @@
 from gpscape.plots.frequencies import rank_frequency, robustness_frequency, transition_probability
 from gpscape.plots.genotypes import distribution, joint_distribution, pair_distance, pair_diversity
 from gpscape.plots.networks import fitness_network, phenotype_network
-from gpscape.plots.populations import fitness_history, flow, labyrinth_tree, sampling_lattice, simplex_path
+from gpscape.plots.populations import (
+    discovery_times,
+    fitness_history,
+    flow,
+    labyrinth_tree,
+    neutrality_history,
+    sampling_lattice,
+    simplex_path,
+    sweep_heat_map,
+)
 from gpscape.plots.relations import fitted_line, relation
 from gpscape.plots.topology import (
     gene_network,
@@ -16,6 +25,7 @@ from gpscape.plots.topology import (
 from gpscape.plots.walks import mutational_bias, theory_against_walks, visit_frequency
 
 __all__ = [
+    "discovery_times",
     "distribution",
     "fitness_history",
     "fitness_network",
@@ -28,6 +38,7 @@ __all__ = [
     "learning_curves",
     "model_scores",
     "mutational_bias",
+    "neutrality_history",
     "pair_distance",
     "pair_diversity",
     "phenotype_network",
@@ -38,6 +49,7 @@ __all__ = [
     "robustness_frequency",
     "sampling_lattice",
     "simplex_path",
+    "sweep_heat_map",
     "theory_against_walks",
     "transition_probability",
     "visit_frequency",

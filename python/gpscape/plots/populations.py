@@ -5,6 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
 from numpy.typing import ArrayLike
 
 from gpscape._core import InputError
@@ -14,8 +15,9 @@ from gpscape._runtime.arrays import Floats, Integers
 from gpscape.maps.base import Map
 from gpscape.maps.labyrinth import Labyrinth
 from gpscape.maps.terraced import TerracedMap
-from gpscape.plots.style import BLUE, GREY, ORANGE, axes, literal
+from gpscape.plots.style import BLUE, GREY, ORANGE, axes, literal, words
 from gpscape.simulation.evolution import Evolution
+from gpscape.simulation.sweep import Sweep
 from gpscape.theory.dynamics import StatisticalDynamics
 
 # A triangle, and a tetrahedron seen from the side.
@@ -51,6 +53,123 @@ def fitness_history(evolution: Evolution, *, run: int = 0, ax: Axes | None = Non
     ax.plot(rows["generation"], rows["mean_fitness"], color=BLUE, lw=1, label="Mean")
     ax.legend(frameon=False)
     ax.set(xlabel="Generation", ylabel="Fitness")
+    return ax
+
+
+@checked
+def neutrality_history(evolution: Evolution, *, radius: float | None = None, ax: Axes | None = None) -> Axes:
+    """The neutral neighbours of the fittest individuals: the mean over the runs, and the range of the middle half.
+
+    Parameters
+    ----------
+    evolution : Evolution
+        The result of `gp.evolve`.
+    radius : float, optional
+        A value from `gp.spectral_radius`, to draw as a line.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on; by default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> runs = gp.evolve(gp.LinearGP(length=2), source="x", population=100, mutation_rate=0.01, generations=50, seed=1)
+    >>> gp.plots.neutrality_history(runs).get_ylabel()
+    'Neutral neighbours'
+    """
+    ax, neutral = axes(ax), pl.col("neutral_neighbours")
+    by_generation = evolution.neutrality.drop_nulls().group_by("generation")
+    rows = by_generation.agg(mean=neutral.mean(), low=neutral.quantile(0.25), high=neutral.quantile(0.75))
+    rows = rows.sort("generation")
+    ax.fill_between(rows["generation"], rows["low"], rows["high"], color=BLUE, alpha=0.2, lw=0)
+    ax.plot(rows["generation"], rows["mean"], color=BLUE, lw=1.2, label="Population")
+    if radius is not None:
+        ax.axhline(radius, color=ORANGE, lw=1.2, ls="--", label="Spectral radius")
+        ax.legend(frameon=False)
+    ax.set(xlabel="Generation", ylabel="Neutral neighbours")
+    return ax
+
+
+@checked
+def discovery_times(discoveries: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The median generation at which each phenotype was first seen, against the probability of a mutation to it.
+
+    Parameters
+    ----------
+    discoveries : polars.DataFrame
+        The table of `Evolution.discoveries`.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on; by default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> atlas = gp.census(gp.LinearGP(length=2))
+    >>> runs = gp.evolve(atlas, source="x", population=20, mutation_rate=0.005, generations=500, runs=9, seed=1)
+    >>> gp.plots.discovery_times(runs.discoveries(atlas)).get_legend_handles_labels()[1]
+    ['Polymorphic', 'Monomorphic', 'Simulated']
+    """
+    if not {"probability", "median", "polymorphic", "monomorphic"} <= set(discoveries.columns):
+        raise InputError(
+            f"a table with the columns {discoveries.columns} has no discoveries; give runs.discoveries(atlas)"
+        )
+    rows, ax = discoveries.filter(pl.col("probability") > 0), axes(ax)
+    for limit, style in (("polymorphic", "-"), ("monomorphic", "--")):
+        ax.plot(rows["probability"], rows[limit], color=ORANGE, lw=1.2, ls=style, label=words(limit))
+    ax.scatter(rows["probability"], rows["median"], s=16, color=BLUE, zorder=3, label="Simulated")
+    ax.legend(frameon=False)
+    ax.set(
+        xscale="log", yscale="log", xlabel="Probability of a mutation to it", ylabel="Median generation of discovery"
+    )
+    return ax
+
+
+@checked
+def sweep_heat_map(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
+    """The evaluations at each size and rate. A star marks the fewest, and a cross those with unfinished runs.
+
+    Parameters
+    ----------
+    sweep : Sweep
+        The result of `gp.sweep`.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on; by default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> sweep = gp.sweep(gp.RoyalRoad(blocks=2, block_length=4), population=[10, 20], mutation_rate=[0.02, 0.05])
+    >>> gp.plots.sweep_heat_map(sweep).get_ylabel()
+    'Population'
+    """
+    ax, costs = axes(ax), sweep.costs
+    kind = costs.columns[0]
+    sizes, rates = sweep.provenance[kind], sweep.provenance["mutation_rate"]
+    evaluations = np.ma.masked_invalid(costs["evaluations"].to_numpy().reshape(len(sizes), len(rates)))
+    marks = {"color": "white", "edgecolors": "black", "lw": 0.6}
+    if evaluations.count():
+        image = ax.imshow(evaluations, origin="lower", aspect="auto", norm=LogNorm())
+        ax.figure.colorbar(image, ax=ax, label="Evaluations")
+        row, column = divmod(int(evaluations.argmin()), len(rates))
+        ax.scatter(column, row, marker="*", s=160, label="Fewest", **marks)
+    rows, columns = np.divmod(np.flatnonzero(costs["unfinished"].to_numpy()), len(rates))
+    if len(rows):
+        ax.scatter(columns, rows, marker="X", s=45, label="Some runs unfinished", **marks)
+    ax.legend(frameon=False, ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
+    ax.set_xticks(range(len(rates)), [f"{rate:.3g}" for rate in rates], rotation=45, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(len(sizes)), [f"{size:,}" for size in sizes])
+    ax.set(xlim=(-0.5, len(rates) - 0.5), ylim=(-0.5, len(sizes) - 0.5), xlabel="Mutation rate", ylabel=words(kind))
     return ax
 
 

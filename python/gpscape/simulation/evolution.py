@@ -17,7 +17,10 @@ from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Flags, Floats, Integers, Phenotype, null_where, without
 from gpscape._runtime.results import Result, Summary
 from gpscape.maps.base import Map
+from gpscape.simulation import discovery
 from gpscape.structure.fitness import as_phenotypes
+from gpscape.structure.sampling import Sample
+from gpscape.structure.survey import Survey
 from gpscape.theory.waiting import waiting_time
 
 SETTLE = 50
@@ -153,6 +156,16 @@ class Evolution(Result):
         return pl.DataFrame({**when, "phenotype": phenotypes, "share": share})
 
     @cached_property
+    def neutrality(self) -> pl.DataFrame:
+        """The mean `neutral_neighbours` of the fittest individuals, at each recorded generation.
+
+        The runs are simulated again to evaluate the neighbours. On a landscape, a neutral one has the same fitness.
+        """
+        records = self._replayed(range(self.provenance["runs"]), measure_neutrality=True)
+        when = {name: self.history[name] for name in ("run", "generation")}
+        return pl.DataFrame({**when, "neutral_neighbours": joined(records, "neutrality")}, nan_to_null=True)
+
+    @cached_property
     def _undefined_fitness(self) -> float:
         """What an undefined genotype counts as: 0 where nothing is worse, and otherwise NaN."""
         return 0.0 if self._zero_is_worst and not (self._column("sighting_fitness") < 0).any() else np.nan
@@ -257,6 +270,50 @@ class Evolution(Result):
         return pl.DataFrame(
             {"leaf": pl.Series(leaves, dtype=pl.String), "runs": runs, "share": share, "standard_error": error}
         )
+
+    def discoveries(self, survey: Survey | Sample) -> pl.DataFrame:
+        """When runs that began in a `source` first met each other phenotype, beside what the transitions predict.
+
+        The predictions are those of Schaper and Louis (2014), for a population that stays in the source.
+
+        Parameters
+        ----------
+        survey : Atlas, ShardedCensus, Counts or Sample
+            Of the same map. It gives the transitions.
+
+        Returns
+        -------
+        polars.DataFrame
+            For each phenotype that was met or lies beside the source: the `probability` that a mutation gives it, the
+            runs that `found` it, and the `median` generation, which is null if too few did. `polymorphic` and
+            `monomorphic` are the medians predicted for a population that is spread out, and for one of clones.
+
+        Examples
+        --------
+        >>> atlas = gp.census(gp.LinearGP(length=2))
+        >>> runs = gp.evolve(atlas, source="x", population=100, mutation_rate=0.01, generations=50, runs=9, seed=1)
+        >>> runs.discoveries(atlas).columns
+        ['phenotype', 'probability', 'found', 'median', 'polymorphic', 'monomorphic']
+        """
+        settings, source = self.provenance, self.provenance.get("source")
+        if source is None or self._names is None or self._offspring:
+            raise InputError(
+                "discoveries are those of a population that starts in a phenotype; evolve one with population and "
+                "source (--source), and a landscape on its census"
+            )
+        if survey.provenance["map"] != settings["map"]:
+            raise InputError(f"these transitions are of another map; give a census, counts or sample of {self.map!r}")
+        self.map.space.refuse("the prediction of discoveries", "rates", "shifts")
+        mutations = discovery.mutations_of(source, survey)
+        theory = discovery.predicted(
+            mutations, source, self.map.space, settings["population"], settings["mutation_rate"]
+        )
+        seen = discovery.observed(self.sightings, source, self._column("generations"))
+        both = seen.cast({"phenotype": theory["phenotype"].dtype}).join(theory, "phenotype", "full", coalesce=True)
+        table = both.select(
+            "phenotype", pl.col("probability", "found").fill_null(0), "median", "polymorphic", "monomorphic"
+        )
+        return table.sort("probability", "phenotype", descending=[True, False])
 
     def epochs(self, *, settle: int = SETTLE) -> pl.DataFrame:
         """The stretches of more than `settle` generations with one fittest phenotype. Thinning does not affect them.

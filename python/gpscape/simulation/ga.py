@@ -16,6 +16,7 @@ from gpscape._runtime.results import listed_or_digest, provenance
 from gpscape.maps.array import as_map
 from gpscape.maps.base import Genotypes, Map
 from gpscape.maps.values import NotLabelledError
+from gpscape.simulation import sources
 from gpscape.simulation.evolution import SETTLE, Evolution, Goal, Records
 from gpscape.simulation.ga_plan import ClassPlan, LandscapePlan, Plan
 from gpscape.simulation.genotype_targets import Marked, are_genotypes
@@ -61,6 +62,16 @@ def _sizes(population: int | None, offspring: int | None, **of_populations: obje
     return {"population": 1, "offspring": checks.whole("offspring", offspring, 1, 2**32 - 1)}
 
 
+def _last_generation(generations: int | None, max_evaluations: int | None, sizes: dict[str, int]) -> int:
+    limits = [] if generations is None else [checks.whole("generations", generations, 0, 2**53)]
+    if max_evaluations is not None:
+        after_founding = (
+            checks.whole("max_evaluations", max_evaluations, sizes["population"], 2**53) - sizes["population"]
+        )
+        limits.append(after_founding // sizes.get("offspring", sizes["population"]))
+    return min(limits, default=GENERATION_LIMIT)
+
+
 def _is_a_place(map: Map, target: object) -> bool:
     """Whether a target is somewhere to arrive on a landscape, rather than what sets the fitness."""
     if isinstance(target, float):
@@ -76,6 +87,7 @@ def evolve(
     offspring: int | None = None,
     mutation_rate: float,
     generations: int | None = None,
+    max_evaluations: int | None = None,
     runs: int = 1,
     fitness: FitnessValues | None = None,
     target: Phenotype | float | None = None,
@@ -83,6 +95,7 @@ def evolve(
     tournament: int | None = None,
     crossover: float = 0.0,
     start: Genotypes | None = None,
+    source: Phenotype | None = None,
     stop_at: Phenotype | float | Sequence[Phenotype | float] | None = None,
     stop_when: Literal["seen", "majority"] | None = None,
     record_every: int | None = None,
@@ -107,6 +120,8 @@ def evolve(
         The probability that a locus mutates.
     generations : int, optional
         When a run ends at the latest; by default at 100,000. Without this or `stop_at`, it stops at the optimum.
+    max_evaluations : int, optional
+        A limit on the individuals of all generations of a run, in place of the 100,000 generations.
     runs : int
         Independent runs.
     fitness : dict or function, optional
@@ -123,6 +138,9 @@ def evolve(
     start : str, list of str, or array of shape (n, loci), optional
         Generation 0, or genotypes to draw it from. By default it is drawn from the space, from a table's rows, or
         from a landscape's defined genotypes.
+    source : str or int, optional
+        The phenotype that generation 0 is drawn from, or that `start` has. If nothing else sets the fitness, this has
+        1 and all others 0, so the population drifts on its neutral network.
     stop_at : phenotype, number, genotype, or list of them, optional
         A run ends at any of these phenotypes. On a landscape, a number means at least this fitness, and a genotype's
         text means that genotype alone.
@@ -163,7 +181,7 @@ def evolve(
         population, offspring, tournament=tournament is not None, crossover=crossover, log_fitness=log_fitness
     )
     runs = checks.whole("runs", runs, 1, 10**9)
-    limit = GENERATION_LIMIT if generations is None else checks.whole("generations", generations, 0, 2**53)
+    limit = _last_generation(generations, max_evaluations, sizes)
     every = 1 if record_every is None else checks.whole("record_every", record_every, 1, 2**53)
     shown: dict[str, Any] = {
         **sizes,
@@ -193,6 +211,15 @@ def evolve(
     founders = map.letters([] if start is None else start)
     if start is not None and not len(founders):
         raise InputError("start is an empty population; give at least one genotype, or leave it out")
+    drifts = False
+    if source is not None:
+        drifts = fitness is None and target is None and map.fitness is None and not is_landscape(map, stops)
+        if drifts and to_optimum:
+            raise InputError(
+                f"a population that drifts in {source!r} has no optimum; give generations, stop_at or a target"
+            )
+        founders = sources.founders_in(map, tabulation, source, founders, shown["seed"], threads)
+        fitness = sources.only(source) if drifts else fitness
     rows = 4 if record_every is None or generations is None else limit // every + 2
     needed = _BYTES_OF_A_RECORD * runs * rows
     checks.fits_in_memory(f"the records of {runs:,} runs", needed, "ask for fewer runs or records")
@@ -218,7 +245,7 @@ def evolve(
         # Refuses a target that no genotype has.
         plan.stops([target])
     stop_codes, stop_fitness = plan.stops(stops)
-    if start is None and (listed := plan.founders(threads)) is not None:
+    if not len(founders) and (listed := plan.founders(threads)) is not None:
         founders = listed
     goal = Goal(stop_codes, stop_fitness, told_majority)
     zero_is_worst = plan.zero_is_worst and not log_fitness and offspring is None
@@ -232,6 +259,7 @@ def evolve(
         "most_records": plan.most_records // runs if record_every is None else 2**62,
         "keep_populations": 0,
         "count_individuals": False,
+        "measure_neutrality": False,
         "settle": SETTLE,
     }
 
@@ -253,13 +281,16 @@ def evolve(
         target=target,
         fitness=plan.fitness_met(records),
         start=None if start is None else map.record(founders),
+        source=source,
+        max_evaluations=max_evaluations,
         stop_at=listed_or_digest(stops),
         stop_at_optimum=to_optimum,
         stop_when=stop_when,
         record_every=record_every,
         **shown,
     )
-    return Evolution(map, plan.phenotypes, records, plan.optimum, goal, zero_is_worst, made_by, replay)
+    optimum = None if drifts else plan.optimum
+    return Evolution(map, plan.phenotypes, records, optimum, goal, zero_is_worst, made_by, replay)
 
 
 @contextmanager

@@ -59,6 +59,17 @@ impl Census {
         })
     }
 
+    fn spectrum<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        phenotype: u32,
+        with_vector: bool,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let spectrum = job.run(py, |job| self.details.spectrum(job, &self.table.get().0, phenotype, with_vector))?;
+        Ok(columns!(py, spectrum; radius, vector))
+    }
+
     fn genotypes<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32) -> PyResult<Bound<'py, PyDict>> {
         let genotypes = job.run(py, |job| self.details.genotypes(job, &self.table.get().0, phenotype))?;
         Ok(columns!(py, genotypes; index, neutral, adjacent, coreness, component, neighbours))

@@ -31,6 +31,7 @@ fn settings_of(dict: &Bound<'_, PyAny>) -> PyResult<Settings> {
         record_every,
         most_records,
         count_individuals,
+        measure_neutrality,
         settle,
         keep_populations,
         seed
@@ -42,7 +43,7 @@ fn columns_of(py: Python<'_>, records: Records) -> PyResult<Bound<'_, PyDict>> {
     let Records { runs, history, shares, sightings, epochs, letters, .. } = records;
     let tables = [
         ("", columns!(py, runs; generations, arrived, extinct, history_rows, sighting_rows, epoch_rows)),
-        ("", columns!(py, history; generation, mean_fitness, best_fitness, best, classes)),
+        ("", columns!(py, history; generation, mean_fitness, best_fitness, best, classes, neutrality)),
         ("share_", columns!(py, shares; code, fitness, count)),
         ("sighting_", columns!(py, sightings; code, fitness, first_seen, first_majority)),
         ("epoch_", columns!(py, epochs; code, best_fitness, start, end, mean_fitness, variance)),

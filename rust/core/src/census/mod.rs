@@ -20,6 +20,7 @@ mod robustness;
 mod sample;
 mod scan;
 pub mod shard;
+mod spectrum;
 mod surroundings;
 mod union_find;
 
@@ -32,6 +33,7 @@ pub use reach::count_pieces;
 pub(crate) use reach::stranded;
 pub use sample::{Sampled, sample};
 pub use scan::{Distributions, Transitions};
+pub use spectrum::Spectrum;
 
 use fearless_simd::dispatch;
 

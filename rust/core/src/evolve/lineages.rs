@@ -9,9 +9,10 @@ use rand::RngExt;
 use rustc_hash::FxHashSet;
 
 use super::log::Log;
+use super::neutrality::Gauge;
 use super::records::Shares;
 use super::store::{self, Store};
-use super::{Counted, DEFINED, Experiment, Records, Settings, Standing};
+use super::{Counted, DEFINED, Experiment, Records, Standing};
 use crate::landscape::Landscape;
 use crate::runtime::job::ranges;
 use crate::runtime::memory;
@@ -118,7 +119,8 @@ impl Lineage<'_> {
 
     /// Logs this generation, and tells whether the run has arrived.
     #[inline(always)]
-    fn record(&mut self, generation: u64, settings: &Settings) -> Result<bool> {
+    fn record(&mut self, job: &Job, experiment: &Experiment, generation: u64, gauge: &mut Gauge) -> Result<bool> {
+        let settings = &experiment.settings;
         let Rating { code, fitness } = self.parent.rating;
         let is_new = match self.parent.is_on_landscape {
             true => code != UNDEFINED && self.log.sighted().last().is_none_or(|&record| fitness > record),
@@ -131,7 +133,12 @@ impl Lineage<'_> {
         let has_arrived = is_new && settings.stops_at(code, fitness);
         let is_viable = code != UNDEFINED;
         let standing = Standing { mean_fitness: fitness, best_fitness: fitness, leader: code, is_viable, has_arrived };
-        self.log.record(generation, &standing, &self.parent, has_arrived || generation == settings.generations)?;
+        let is_last = has_arrived || generation == settings.generations;
+        if settings.measure_neutrality && self.log.is_due(generation, is_last) {
+            let letters = experiment.packing.unpack_all(self.genotype);
+            self.log.note_neutrality(gauge.measure(job, &letters)?);
+        }
+        self.log.record(generation, &standing, &self.parent, is_last)?;
         Ok(has_arrived)
     }
 }
@@ -153,7 +160,7 @@ pub fn search(
         match judge {
             Judge::Phenotypes(map, fitness) => {
                 let (mut fitness, mut codes) = (fitness.cache(), Vec::new());
-                run_together(job, experiment, None, offspring, runs, |genotypes, ratings| {
+                run_together(job, experiment, judge, offspring, runs, |genotypes, ratings| {
                     codes.resize(ratings.len(), 0);
                     store::evaluate(job, map, packing, genotypes, &mut codes)?;
                     for (rating, &code) in ratings.iter_mut().zip(&codes).filter(|(_, code)| **code != UNDEFINED) {
@@ -164,7 +171,7 @@ pub fn search(
             }
             Judge::Landscape(landscape) => {
                 let mut values = Vec::new();
-                run_together(job, experiment, Some(landscape), offspring, runs, |genotypes, ratings| {
+                run_together(job, experiment, judge, offspring, runs, |genotypes, ratings| {
                     values.resize(ratings.len(), 0.0);
                     store::evaluate(job, landscape, packing, genotypes, &mut values)?;
                     for (rating, &fitness) in ratings.iter_mut().zip(&values).filter(|(_, value)| !value.is_nan()) {
@@ -181,12 +188,13 @@ pub fn search(
 fn run_together(
     job: &Job,
     experiment: &Experiment,
-    landscape: Option<&Landscape>,
+    judge: Judge,
     offspring: usize,
     runs: Range<usize>,
     mut rate: impl FnMut(&[u64], &mut [Rating]) -> Result<()>,
 ) -> Result<Records> {
     let (settings, words) = (&experiment.settings, experiment.packing.words);
+    let landscape = if let Judge::Landscape(landscape) = judge { Some(landscape) } else { None };
     let mut streams: Vec<_> = runs.clone().map(|run| random::stream(settings.seed, run as u64)).collect();
     let mut parents = first_parents(job, experiment, landscape, &mut streams)?;
     let mut ratings = vec![Rating::UNDEFINED; runs.len()];
@@ -210,12 +218,13 @@ fn run_together(
         });
     }
 
+    let mut gauge = Gauge::new(experiment.space, judge);
     let mut mutants = Vec::new();
     for generation in 0.. {
         job.check()?;
         // Backwards, so that the run that fills a gap has had its turn.
         for position in (0..going.len()).rev() {
-            let has_arrived = going[position].record(generation, settings)?;
+            let has_arrived = going[position].record(job, experiment, generation, &mut gauge)?;
             if has_arrived || generation == settings.generations {
                 going.swap_remove(position).log.close(generation, has_arrived, false)?;
             }

@@ -60,6 +60,17 @@ impl<'a> Log<'a> {
         self.records.sightings.first_majority[self.first_sighting + sighting] = generation as i64;
     }
 
+    /// Whether this generation gets a row of the history.
+    #[inline(always)]
+    pub fn is_due(&self, generation: u64, is_last: bool) -> bool {
+        generation == self.next_recorded || is_last
+    }
+
+    /// For the row that `record` is about to add.
+    pub fn note_neutrality(&mut self, neutrality: f64) {
+        self.records.history.neutrality.push(neutrality);
+    }
+
     #[inline(always)]
     pub fn record<P: Counted>(
         &mut self,
@@ -73,7 +84,7 @@ impl<'a> Log<'a> {
             self.epoch = OpenEpoch::new(standing.leader, standing.best_fitness, generation);
         }
         self.epoch.extend(generation, standing.mean_fitness, self.settle);
-        if generation != self.next_recorded && !is_last {
+        if !self.is_due(generation, is_last) {
             // Sightings come without a row of the history, too.
             return self.check_memory();
         }

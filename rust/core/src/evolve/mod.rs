@@ -13,6 +13,7 @@ mod lineages;
 mod log;
 mod lottery;
 mod members;
+mod neutrality;
 mod records;
 mod selection;
 mod store;
@@ -28,6 +29,7 @@ pub use epochs::Epochs;
 use individuals::Individuals;
 use lineages::Judge;
 use log::Log;
+use neutrality::Gauge;
 pub use records::Records;
 use records::Shares;
 use variation::{Mutation, Successes};
@@ -72,6 +74,8 @@ pub struct Settings {
     pub most_records: usize,
     /// Whether individuals are counted by fitness in each recorded generation, which takes a sort.
     pub count_individuals: bool,
+    /// Whether each recorded generation gets its neutrality, which takes the neighbours of its genotypes.
+    pub measure_neutrality: bool,
     /// The generations at the start of an epoch that its mean and variance leave out.
     pub settle: u64,
     /// Runs below this number keep their last generation.
@@ -172,24 +176,26 @@ impl<'a> Experiment<'a> {
     /// Under plain proportional selection, `fitness` must never be negative.
     pub fn on_map(&self, job: &Job, map: &dyn Map, fitness: &Fitness, runs: Range<usize>) -> Result<Vec<Records>> {
         self.space.check_same_loci(map.space())?;
+        let judge = Judge::Phenotypes(map, fitness);
         if let Some(offspring) = self.settings.offspring {
-            return self.search(job, Judge::Phenotypes(map, fitness), map.reads_letters(), offspring, runs);
+            return self.search(job, judge, map.reads_letters(), offspring, runs);
         }
         self.share_out(job, runs, BYTES_IN_A_CLASS, |runs| match self.packing.words {
-            1 => self.run_each(job, Classes::<true>::new(job, self, map, fitness), runs),
-            _ => self.run_each(job, Classes::<false>::new(job, self, map, fitness), runs),
+            1 => self.run_each(job, Classes::<true>::new(job, self, map, fitness), judge, runs),
+            _ => self.run_each(job, Classes::<false>::new(job, self, map, fitness), judge, runs),
         })
     }
 
     /// As `on_map`, where each genotype has a fitness of its own.
     pub fn on_landscape(&self, job: &Job, landscape: &Landscape, runs: Range<usize>) -> Result<Vec<Records>> {
         self.space.check_same_loci(landscape.space())?;
+        let judge = Judge::Landscape(landscape);
         if let Some(offspring) = self.settings.offspring {
-            return self.search(job, Judge::Landscape(landscape), landscape.reads_letters(), offspring, runs);
+            return self.search(job, judge, landscape.reads_letters(), offspring, runs);
         }
         self.share_out(job, runs, BYTES_AS_AN_INDIVIDUAL, |runs| match self.packing.words {
-            1 => self.run_each(job, Individuals::<true>::new(job, self, landscape), runs),
-            _ => self.run_each(job, Individuals::<false>::new(job, self, landscape), runs),
+            1 => self.run_each(job, Individuals::<true>::new(job, self, landscape), judge, runs),
+            _ => self.run_each(job, Individuals::<false>::new(job, self, landscape), judge, runs),
         })
     }
 
@@ -226,8 +232,15 @@ impl<'a> Experiment<'a> {
         })
     }
 
-    fn run_each<P: Population>(&self, job: &Job, mut population: P, runs: Range<usize>) -> Result<Records> {
+    fn run_each<P: Population>(
+        &self,
+        job: &Job,
+        mut population: P,
+        judge: Judge,
+        runs: Range<usize>,
+    ) -> Result<Records> {
         let settings = &self.settings;
+        let mut gauge = Gauge::new(self.space, judge);
         let mut records = Records::default();
         for run in runs {
             let mut stream = random::stream(settings.seed, run as u64);
@@ -239,6 +252,11 @@ impl<'a> Experiment<'a> {
                 let standing = population.survey(generation, &mut log);
                 let is_extinct = was_viable && !standing.is_viable;
                 let is_last = standing.has_arrived || is_extinct || generation == settings.generations;
+                if settings.measure_neutrality && log.is_due(generation, is_last) {
+                    let mut letters = Vec::new();
+                    population.spell(&mut letters);
+                    log.note_neutrality(gauge.measure(job, &letters)?);
+                }
                 log.record(generation, &standing, &population, is_last)?;
                 if is_last {
                     log.close(generation, standing.has_arrived, is_extinct)?;

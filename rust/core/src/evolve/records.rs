@@ -50,6 +50,8 @@ pub struct History {
     pub best: Vec<u32>,
     /// This generation's rows of shares.
     pub classes: Vec<u32>,
+    /// The mean neutral neighbours of the fittest individuals. It is empty unless it is measured.
+    pub neutrality: Vec<f64>,
 }
 
 /// One row for each class in each recorded generation. A class has a `code`, or on a landscape a `fitness`.
@@ -102,7 +104,7 @@ impl Records {
             };
         }
         append!(runs: Runs { generations, arrived, extinct, history_rows, sighting_rows, epoch_rows });
-        append!(history: History { generation, mean_fitness, best_fitness, best, classes });
+        append!(history: History { generation, mean_fitness, best_fitness, best, classes, neutrality });
         append!(shares: Shares { code, fitness, count });
         append!(sightings: Sightings { code, fitness, first_seen, first_majority });
         append!(epochs: Epochs { code, best_fitness, start, end, mean_fitness, variance });
@@ -112,7 +114,7 @@ impl Records {
 
     /// From these rows of the history and the shares on, keeps the generations that are multiples of `every`.
     pub(super) fn thin(&mut self, first_row: usize, first_share: usize, every: u64) {
-        let History { generation, mean_fitness, best_fitness, best, classes } = &mut self.history;
+        let History { generation, mean_fitness, best_fitness, best, classes, neutrality } = &mut self.history;
         let kept_rows: Vec<_> = generation[first_row..].iter().map(|time| time.is_multiple_of(every)).collect();
         let mut kept_shares = Vec::with_capacity(self.shares.count.len() - first_share);
         for (&is_kept, &classes) in kept_rows.iter().zip(&classes[first_row..]) {
@@ -123,6 +125,7 @@ impl Records {
         thin_end(best_fitness, &kept_rows);
         thin_end(best, &kept_rows);
         thin_end(classes, &kept_rows);
+        thin_end(neutrality, &kept_rows);
         thin_end(&mut self.shares.code, &kept_shares);
         thin_end(&mut self.shares.fitness, &kept_shares);
         thin_end(&mut self.shares.count, &kept_shares);

@@ -17,6 +17,7 @@ fn settings() -> Settings {
         record_every: 1,
         most_records: usize::MAX,
         count_individuals: true,
+        measure_neutrality: false,
         settle: 0,
         keep_populations: 1,
         seed: 1,

@@ -112,6 +112,7 @@ impl RankedSet {
         Ok(Self { members, before, len })
     }
 
+    #[inline(always)]
     pub fn count_below(&self, index: usize) -> usize {
         let in_its_word = self.members.word(index / 64) & !(u64::MAX << (index % 64));
         self.before.get(index / 64).map_or(self.len, |before| before + in_its_word.count_ones() as usize)
