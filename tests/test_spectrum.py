@@ -58,8 +58,10 @@ def test_they_do_under_mutation_rules(kinds, data):
 def test_they_do_in_a_sparse_table_whose_sets_overlap():
     rng = np.random.default_rng(1)
     sequences = ["".join(rng.choice(list("ACGT"), 12, p=[0.88, 0.04, 0.04, 0.04])) for _ in range(1500)]
-    rows = pl.DataFrame({"sequence": sequences, "binds": rng.choice(["a", "b"], 1500)}).unique(maintain_order=True)
-    atlas = gp.census(gp.read_table(rows, genotype="sequence", phenotype="binds"))
+    rows = pl.DataFrame({"Genotype": sequences, "Genotypeset": rng.choice(["a", "b"], 1500)}).unique(
+        maintain_order=True
+    )
+    atlas = gp.census(gp.read_table(rows))
     assert atlas.tabulation.table.is_listed
     assert atlas.tabulation.table.overlaps
     check_against_scipy(atlas, "b")

@@ -1,6 +1,7 @@
 """Populations and their theory (Crutchfield and van Nimwegen 1999, Figs. 2 to 5)."""
 
 from itertools import combinations, product
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -157,7 +158,7 @@ def sweep_heat_map(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     kind = costs.columns[0]
     sizes, rates = sweep.provenance[kind], sweep.provenance["mutation_rate"]
     evaluations = np.ma.masked_invalid(costs["evaluations"].to_numpy().reshape(len(sizes), len(rates)))
-    marks = {"color": "white", "edgecolors": "black", "lw": 0.6}
+    marks: dict[str, Any] = {"color": "white", "edgecolors": "black", "lw": 0.6}
     if evaluations.count():
         image = ax.imshow(evaluations, origin="lower", aspect="auto", norm=LogNorm())
         ax.figure.colorbar(image, ax=ax, label="Evaluations")

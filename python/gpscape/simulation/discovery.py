@@ -8,7 +8,6 @@ import polars as pl
 from gpscape._core import InputError
 from gpscape._runtime.arrays import Integers, Phenotype
 from gpscape.spaces.space import Space
-from gpscape.structure.network import ratio
 from gpscape.structure.sampling import Sample
 from gpscape.structure.survey import Survey
 
@@ -17,15 +16,9 @@ _ROUNDING = 1e-9
 
 def mutations_of(source: Phenotype, survey: Survey | Sample) -> pl.DataFrame:
     """The probability that a mutation of one of the source's genotypes gives each phenotype, the source included."""
-    if isinstance(survey, Sample):
-        if source not in survey.phenotypes["phenotype"].to_list():
-            raise InputError(f"this sample never drew {source!r}; draw more, or give a census or counts")
-        return survey.transitions.filter(source=pl.lit(source)).select(phenotype="target", probability="probability")
-    network = survey.network
-    code = network.position(source)
-    links = slice(network.row_starts[code], network.row_starts[code + 1])
-    probability = ratio(network.mutations[links], int(survey.mutations_of_phenotypes[code]))
-    return pl.DataFrame({"phenotype": network.names.gather(network.targets[links]), "probability": probability})
+    if source not in survey.phenotypes["phenotype"].to_list():
+        raise InputError(f"this sample never drew {source!r}; draw more, or give a census or counts")
+    return survey.transitions.filter(source=pl.lit(source)).select(phenotype="target", probability="probability")
 
 
 def predicted(
