@@ -25,6 +25,7 @@ def world():
     evolution = gp.evolve(road, population=5, mutation_rate=0.1, generations=3, seed=1)
     walks = gp.walk(atlas, source=0, target=1, walks=3, seed=1)
     fit = gp.fit([1, 2, 3], [1, 2, 4])
+    crossed = gp.recombination(atlas, pairs=99, seed=1)
     letters = np.zeros((1, 4), np.uint16)
     objects = [
         *(road, road.space, atlas, table, data.graphs, model, dynamics, dynamics.epoch(1), evolution, walks, fit),
@@ -61,7 +62,8 @@ def world():
         "fitness_network": {"fitness": atlas.fitness()},
         "theory_against_walks": {"walks": walks},
         "visit_frequency": {"walks": gp.neutral_walk(atlas, 1, steps=5, walks=1)},
-        "sample_pairs": {"pairs": 2},
+        **{name: {"pairs": 2} for name in ("sample_pairs", "recombination")},
+        **{name: {"recombination": crossed} for name in ("crossover_against_mutation", "crossover_by_distance")},
     }
     yield objects, right, special
     plt.close("all")

@@ -24,7 +24,9 @@ def census_on(map, simd, threads):
 
 def assert_matches_twin(atlas, twin):
     mutations, others = max(atlas.map.space.mutations, 1), max(len(twin.phenotypes) - 1, 1)
-    assert atlas.transitions.drop("probability").rows() == sorted((*pair, count) for pair, count in twin.transitions.items())
+    assert atlas.transitions.drop("probability").rows() == sorted(
+        (*pair, count) for pair, count in twin.transitions.items()
+    )
     rows = Counter((own, *twin.counts(genotype)) for genotype, own in twin.label.items())
     assert atlas.distributions.rows() == sorted((*row, count) for row, count in rows.items())
     assert atlas.components.rows() == [

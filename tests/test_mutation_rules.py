@@ -49,7 +49,9 @@ def assert_follows(counts, chances):
 
 
 def assert_census(atlas, twin):
-    assert atlas.transitions.drop("probability").rows() == sorted((*pair, count) for pair, count in twin.transitions.items())
+    assert atlas.transitions.drop("probability").rows() == sorted(
+        (*pair, count) for pair, count in twin.transitions.items()
+    )
     found = Counter()
     for own in twin.phenotypes:
         rows = atlas.distribution(own).select(

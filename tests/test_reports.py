@@ -31,6 +31,7 @@ def test_the_linear_gp_report(cli, tmp_path, reference):
     assert found["Fig. 5a: mean evolvability against size, R²"] == ("0.918", "differs")
     assert found["Fig. 7b: fitness accessibility against size, R²"] == ("0.903", "holds")
     assert all((tmp_path / "out" / "figures" / f"lgp-fig{number}.png").exists() for number in range(3, 13))
+    assert "In 16 of 16 phenotypes, each kind of crossover is less disruptive" in done.stdout
     exact = float(done.stdout.split("A random walk takes ")[1].split()[0].replace(",", ""))
     assert exact == pytest.approx(sum(reference["exact_waiting_time_by_target"]["x XOR y"]) / 15, rel=1e-3)
     by_target = (tmp_path / "out" / "report.html").read_text().split("to each target")[1].split("</table>")[0]

@@ -49,6 +49,8 @@ from .structure.pairs import sample_pairs as sample_pairs
 from .structure.profiles import frequency_profile as frequency_profile
 from .structure.profiles import largest_components as largest_components
 from .structure.profiles import navigability as navigability
+from .structure.recombination import Recombination as Recombination
+from .structure.recombination import recombination as recombination
 from .structure.sampling import Sample as Sample
 from .structure.sampling import sample as sample
 from .structure.shards.census import ShardedCensus as ShardedCensus

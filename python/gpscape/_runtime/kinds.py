@@ -24,6 +24,7 @@ _CLASS_WORDS = {
     "DataFrame": "a polars data frame",
     "Enumeration": "the result of gp.census or gp.census_in_shards",
     "Map": "a map such as gp.LinearGP()",
+    "Sample": "the result of gp.sample",
     "Series": "a polars series",
     "Space": "a space such as gp.Space(['ACGU'] * 10)",
     "Survey": "the result of gp.census or gp.count",

@@ -113,3 +113,25 @@ def neutral_set(
     print(result)
     if out:
         write(out, result.provenance, {name: getattr(result, name) for name in names})
+
+
+def recombination(
+    map: "gp.Map",
+    source: Annotated[
+        list[str] | None, Option(help="The phenotype of the parents; repeat it for more.  [default: each]")
+    ] = None,
+    pairs: Annotated[int, Option(help="Pairs of parents in each phenotype.")] = 10_000,
+    linked: Annotated[int, Option(metavar="N", help="Cut only between blocks of N loci.")] = 1,
+    out: Out = None,
+    seed: Seed = None,
+    threads: Threads = None,
+) -> None:
+    """Estimate how often crossover keeps a phenotype, beside as much mutation."""
+    names = ["phenotypes", "by_distance", "transitions"]
+    check_out(out, names)
+    chosen = [map.phenotype_named(text) for text in source] if source else None
+    atlas = gp.census(map, threads=threads)
+    result = gp.recombination(atlas, phenotype=chosen, pairs=pairs, linked=linked, seed=seed, threads=threads)
+    print(result)
+    if out:
+        write(out, result.provenance, {name: getattr(result, name) for name in names})

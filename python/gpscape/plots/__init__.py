@@ -1,5 +1,6 @@
 """Figures. Each function draws on `ax`, or on new axes, and returns them."""
 
+from gpscape.plots.crossovers import crossover_against_mutation, crossover_by_distance
 from gpscape.plots.frequencies import rank_frequency, robustness_frequency, transition_probability
 from gpscape.plots.genotypes import distribution, joint_distribution, pair_distance, pair_diversity
 from gpscape.plots.networks import fitness_network, phenotype_network
@@ -25,6 +26,8 @@ from gpscape.plots.topology import (
 from gpscape.plots.walks import mutational_bias, theory_against_walks, visit_frequency
 
 __all__ = [
+    "crossover_against_mutation",
+    "crossover_by_distance",
     "discovery_times",
     "distribution",
     "fitness_history",

@@ -1,7 +1,7 @@
 """The linear GP paper, recomputed at its own sample sizes."""
 
 import gpscape as gp
-from gpscape.reports import lgp_search, lgp_structure
+from gpscape.reports import lgp_recombination, lgp_search, lgp_structure
 from gpscape.reports.page import Chapter
 
 
@@ -22,4 +22,5 @@ def chapter(seed: int, threads: int | None) -> Chapter:
     climbs = lgp_search.hill_climbs(chapter, atlas, walks, seed, threads)
     lgp_search.paths(chapter, atlas, climbs)
     lgp_search.beyond(chapter, atlas, walks, climbs, threads)
+    lgp_recombination.recombination(chapter, atlas, seed, threads)
     return chapter

@@ -1,0 +1,114 @@
+"""Whether crossover keeps a phenotype more often than mutation does."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from gpscape._runtime import checks
+from gpscape._runtime.arguments import checked
+from gpscape._runtime.arrays import Floats, Phenotype
+from gpscape.plots.style import BLUE, GREY, ORANGE, axes, literal
+from gpscape.structure.crossover import CROSSOVERS
+from gpscape.structure.recombination import Recombination
+
+_STYLES: dict[str, Any] = dict(
+    zip(CROSSOVERS, [{"color": BLUE, "marker": "o"}, {"color": ORANGE, "marker": "s"}], strict=True)
+)
+_FEWEST_OFFSPRING = 30
+
+
+def _bars(rows: pl.DataFrame, share: str) -> Floats:
+    """How far the interval of a share reaches below it and above it."""
+    return np.array([rows[share] - rows[f"{share}_low"], rows[f"{share}_high"] - rows[share]])
+
+
+@checked
+def crossover_against_mutation(recombination: Recombination, *, ax: Axes | None = None) -> Axes:
+    """For each phenotype, the share of offspring that keep it against that of mutants with as many changed letters.
+
+    Above the diagonal, crossover is the gentler of the two. Bars are 95% intervals.
+
+    Parameters
+    ----------
+    recombination : Recombination
+        The result of `gp.recombination`.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on; by default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> crossed = gp.recombination(gp.census(gp.RoyalRoad(blocks=2, block_length=2)), seed=1)
+    >>> [points.get_label() for points in gp.plots.crossover_against_mutation(crossed).containers]
+    ['One-point crossover', 'Uniform crossover']
+    """
+    ax = axes(ax)
+    for crossover, style in _STYLES.items():
+        rows = recombination.phenotypes.filter(crossover=crossover)
+        ax.errorbar(
+            *(rows["kept_by_mutants"], rows["kept"], _bars(rows, "kept"), _bars(rows, "kept_by_mutants")),
+            label=f"{crossover.capitalize()} crossover",
+            linestyle="none",
+            markersize=4,
+            elinewidth=1,
+            alpha=0.75,
+            **style,
+        )
+    top = max(ax.get_xlim()[1], ax.get_ylim()[1])
+    ax.plot([0, top], [0, top], color=GREY, linestyle="--", linewidth=1)
+    ax.legend(frameon=False, loc="lower right")
+    ax.set(xlim=(0, top), ylim=(0, top))
+    ax.set(xlabel="Kept by mutants with as many changes", ylabel="Kept by offspring")
+    return ax
+
+
+@checked
+def crossover_by_distance(recombination: Recombination, phenotype: Phenotype, *, ax: Axes | None = None) -> Axes:
+    """The share of offspring and of mutants that keep one phenotype, against the letters that they changed.
+
+    Bars are 95% intervals. Distances with fewer than 30 offspring are left out.
+
+    Parameters
+    ----------
+    recombination : Recombination
+        The result of `gp.recombination`.
+    phenotype : str or int
+        The phenotype of the parents.
+    ax : matplotlib.axes.Axes, optional
+        The axes to draw on; by default those of a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> crossed = gp.recombination(gp.census(gp.RoyalRoad(blocks=2, block_length=2)), seed=1)
+    >>> gp.plots.crossover_by_distance(crossed, 1).lines[0].get_xdata().tolist()
+    [0, 1, 2]
+    """
+    if phenotype not in (known := recombination.phenotypes["phenotype"].unique(maintain_order=True).to_list()):
+        raise checks.unknown("phenotype", phenotype, known)
+    ax = axes(ax)
+    table = recombination.by_distance.filter(pl.col("offspring") >= _FEWEST_OFFSPRING, phenotype=phenotype)
+    for crossover, style in _STYLES.items():
+        rows = table.filter(crossover=crossover)
+        offspring: dict[str, Any] = {"label": f"{crossover.capitalize()} crossover"}
+        mutants = {"label": "Its mutants", "linestyle": ":", "markerfacecolor": "white"}
+        for share, look in (("kept", offspring), ("kept_by_mutants", mutants)):
+            x, y = rows["changed_letters"].to_numpy(), rows[share].to_numpy()
+            ax.errorbar(x, y, _bars(rows, share), markersize=4, elinewidth=1, **style, **look)
+    ax.legend(frameon=False)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(
+        xlabel="Letters changed from the nearer parent", ylabel=f"Share that keep {literal(phenotype)}", ylim=(0, 1.04)
+    )
+    return ax
