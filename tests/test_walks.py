@@ -250,7 +250,7 @@ def test_mutational_bias_follows_its_definition(case):
         ({"walks": 0}, "walks must be at least 1"),
         ({"target": "x XOR y"}, "unknown phenotype 'x XOR y'; choose from"),
         ({"fitness": len}, "hill_climb=True"),
-        ({"hill_climb": True, "exact": True}, "only for random walks"),
+        ({"start": [[0] * 8], "target": "x", "exact": True}, "only from a source phenotype"),
         ({"walks": 10**11}, "would need"),
         ({"hill_climb": True, "genotypes": [[0] * 8], "target": "x", "fitness": {"x": 1}}, "has no fitness"),
     ],

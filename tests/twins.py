@@ -110,6 +110,12 @@ class Census:
         times = first_passage(self.moves(fitness), of_state == target)[1]
         return [times[of_state == phenotype].mean() for phenotype in self.phenotypes]
 
+    def arrival(self, target, fitness):
+        """From each phenotype, the probability of ever arriving."""
+        of_state = np.array(list(self.label.values()))
+        chances = first_passage(self.moves(fitness), of_state == target)[0]
+        return [chances[of_state == phenotype].mean() for phenotype in self.phenotypes]
+
 
 def measures(nodes, links):
     """Evolvability, diversity and accessibility of each node, from {(source, target): mutations}."""

@@ -61,7 +61,7 @@ def walk(
     ] = None,
     start: Start = None,
     max_steps: Annotated[int, Option(help="Steps after which a walk counts as unfinished.")] = 1_000_000,
-    exact: Annotated[bool, Option("--exact", help="Add the exact mean of the random walk.")] = False,
+    exact: Annotated[bool, Option("--exact", help="Add the exact mean, and a climb's chance to arrive.")] = False,
     trajectories: Annotated[
         int, Option(metavar="N", help="Write every move of the first N walks of each pair, and their network.")
     ] = 0,

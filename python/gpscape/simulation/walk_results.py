@@ -208,11 +208,12 @@ def _places(
     return pl.DataFrame(columns | {name: rows[name].astype(np.int64) for name in counts}), rows["letters"]
 
 
-def _schemas(label: Any, exact: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+def _schemas(label: Any, exact: bool, hill_climb: bool) -> tuple[dict[str, Any], dict[str, Any]]:
     """Of `waiting_times` and of `paths`."""
     pair = {"source": label, "target": label}
     counts = dict.fromkeys(["walks", "unfinished"], pl.Int64)
-    means = dict.fromkeys(["mean", "standard_error", "markov", *["exact"] * exact, "mean_at_least"], pl.Float64)
+    theory = ["markov", *["exact"] * exact, *["arrival"] * (exact and hill_climb)]
+    means = dict.fromkeys(["mean", "standard_error", *theory, "mean_at_least"], pl.Float64)
     of_paths = {"path": pl.List(label), "walks": pl.Int64, "share": pl.Float64, "outcome": pl.String}
     return {**pair, **counts, **means, "stuck": pl.Int64}, pair | of_paths
 
@@ -233,7 +234,7 @@ def assembled(
             paths += _accounted(outcome.paths[position], rows[-1])
     targets = [aim.target for aim in aims]
     label = pl.Int64 if isinstance(targets[0], Integral) else pl.Series(targets[:1]).dtype
-    of_times, of_paths = _schemas(label, made_by["exact"])
+    of_times, of_paths = _schemas(label, made_by["exact"], made_by["hill_climb"])
     places, letters = _places(sources, targets, [outcome.stuck for outcome in outcomes], label, ["walks"])
     passed = [outcome.trajectories for outcome in outcomes]
     traced, traced_letters = _places(sources, targets, passed, label, ["walk", "step"])

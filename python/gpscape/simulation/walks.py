@@ -92,7 +92,7 @@ def walk(
     max_steps : int
         After this many, a walk counts as unfinished.
     exact : bool
-        Whether to add the true mean of the random walk between phenotypes.
+        Whether to add the true mean between phenotypes, and for climbs the probability of their `arrival`.
     trajectories : int
         How many walks of each pair keep every genotype that they pass, for `Walks.trajectories` and `Walks.graph`.
         They are the first ones, and each takes a row for every accepted step.
@@ -123,8 +123,8 @@ def walk(
     genotypes = genotypes if start is None else start
     if genotypes is not None and source is not None:
         raise InputError("give either a source phenotype or genotypes to start from, not both")
-    if exact and (hill_climb or genotypes is not None):
-        raise InputError("exact waiting times exist only for random walks from a source phenotype")
+    if exact and genotypes is not None:
+        raise InputError("exact waiting times exist only from a source phenotype; leave out start, or exact")
     request = Request(
         map=map.map if isinstance(map, Atlas) else as_map(map),
         atlas=map if isinstance(map, Atlas) else None,

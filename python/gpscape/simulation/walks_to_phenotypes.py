@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from gpscape.structure.atlas import census_of
 from gpscape.structure.counts import Counts
 from gpscape.structure.fitness import PhenotypeFitness, fitness_record
 from gpscape.structure.survey import Survey
-from gpscape.theory.exact import exact_means
+from gpscape.theory.exact import exact_columns
 from gpscape.theory.markov import MarkovChain
 
 _QUICK_CENSUS = 1 << 20
@@ -74,14 +75,14 @@ def _given(request: Request, evaluator: Evaluator) -> Source:
     return Source(letters, np.array([evaluator.code(name) for name in phenotypes], np.uint32), request.seed)
 
 
-def _attempted(name: str, theory: Callable[[], Floats], notes: list[str]) -> Floats | None:
+def _attempted(name: str, theory: Callable[[], dict[str, Floats]], notes: list[str]) -> dict[str, Floats]:
     """A theory that fails leaves a note and nulls, and the simulation stands."""
     try:
         return theory()
     except (InputError, MemoryError) as error:
         if not any(note.startswith(name) for note in notes):
             notes.append(f"{name} is left out where it is null: {error}")
-        return None
+        return {}
 
 
 def _aims_with_theory(
@@ -101,11 +102,11 @@ def _aims_with_theory(
         chain = MarkovChain(survey, target, hill_climb=request.hill_climb, fitness=request.fitness)
         dead_ends = np.zeros(len(evaluator.phenotypes), bool)
         dead_ends[codes] = ~chain.reaches
-        theories = {"markov": lambda: chain.mean}
+        columns = _attempted("markov", lambda: {"markov": chain.mean}, notes)
         if request.exact:
-            theories["exact"] = lambda: exact_means(survey, table, target, request.threads)
-        means = {name: _attempted(name, theory, notes) for name, theory in theories.items()}
-        of_sources = {name: values[source_rows] for name, values in means.items() if values is not None}
+            solve = partial(exact_columns, survey, table, target, request.hill_climb, request.fitness, request.threads)
+            columns |= _attempted("exact", solve, notes)
+        of_sources = {name: values[source_rows] for name, values in columns.items()}
         wanted = np.array([is_one_pair or source != target for source in sources])
         return Aim(target, wanted, dead_ends, of_sources)
 

@@ -1,4 +1,4 @@
-"""What the random walk does on average, computed over all genotypes with no sampling."""
+"""What walks and climbs do on average, computed over all genotypes with no sampling."""
 
 import numpy as np
 import polars as pl
@@ -9,22 +9,43 @@ from gpscape._runtime.arguments import checked
 from gpscape._runtime.arrays import Floats, Phenotype
 from gpscape.spaces.rules import NEIGHBOUR_RULES
 from gpscape.structure.atlas import Atlas
+from gpscape.structure.fitness import FitnessValues, check_climb
+from gpscape.structure.fitness_network import Scores
 from gpscape.structure.network import ratio
 from gpscape.structure.survey import Survey
 
 
-def exact_means(survey: Survey, table: Table, target: Phenotype, threads: int | None) -> Floats:
-    """From each phenotype. It needs only the table of a map, and no census."""
+def exact_columns(
+    survey: Survey,
+    table: Table,
+    target: Phenotype,
+    hill_climb: bool,
+    fitness: FitnessValues | None,
+    threads: int | None,
+) -> dict[str, Floats]:
+    """From each phenotype: the `exact` mean, and for climbs their `arrival`. It needs only a table, and no census."""
     code = survey.network.position(target)
     survey.map.check_single()
     survey.map.space.refuse("exact waiting times", "rates")
+    if not hill_climb:
+        with jobs.running(threads) as job:
+            return {"exact": table.exact_waiting_times(job, code)}
+    merit = Scores.of(survey.map, survey.network.names, target, fitness).merit
     with jobs.running(threads) as job:
-        return table.exact_waiting_times(job, code)
+        climbs = table.exact_climbs(job, code, merit)
+    return {"exact": climbs["mean"], "arrival": climbs["arrival"]}
 
 
 @checked
-def exact_waiting_times(atlas: Atlas, target: Phenotype, *, threads: int | None = None) -> pl.DataFrame:
-    """The mean steps of the random walk from each phenotype to a target, solved over all genotypes.
+def exact_waiting_times(
+    atlas: Atlas,
+    target: Phenotype,
+    *,
+    hill_climb: bool = False,
+    fitness: FitnessValues | None = None,
+    threads: int | None = None,
+) -> pl.DataFrame:
+    """The mean steps of the random walk or the hill climb from each phenotype to a target, solved over all genotypes.
 
     Parameters
     ----------
@@ -32,24 +53,34 @@ def exact_waiting_times(atlas: Atlas, target: Phenotype, *, threads: int | None 
         The census of a map.
     target : str or int
         The phenotype at which a walk ends.
+    hill_climb : bool
+        Whether mutants of worse fitness are rejected.
+    fitness : dict or callable, optional
+        The fitness of each phenotype in a climb. By default the map's own, or else the distance to the target.
     threads : int, optional
         By default, all cores.
 
     Returns
     -------
     polars.DataFrame
-        One row for each `source`. Its `exact` mean is infinite if one of its genotypes has no path to the target.
+        One row for each `source`. Its `exact` mean is infinite if some walks from it never arrive. Climbs also have
+        `arrival`, the probability that they do.
 
     Examples
     --------
     >>> atlas = gp.census(np.array([["a", "a"], ["a", "b"]]))
     >>> gp.exact_waiting_times(atlas, "b")["exact"].round(3).to_list()
     [3.333, 0.0]
+    >>> two_peaks = gp.census(np.array([["hill", "valley"], ["valley", "top"]]))
+    >>> climbs = gp.exact_waiting_times(two_peaks, "top", hill_climb=True, fitness={"valley": 0, "hill": 1, "top": 2})
+    >>> climbs.select("source", "exact", "arrival").rows()
+    [('hill', inf, 0.0), ('top', 0.0, 1.0), ('valley', inf, 0.5)]
     """
-    times = exact_means(atlas, atlas.tabulation.table, target, threads)
+    check_climb(hill_climb, fitness)
+    columns = exact_columns(atlas, atlas.tabulation.table, target, hill_climb, fitness, threads)
     code = atlas.network.position(target)
     names = atlas.network.names
-    return pl.DataFrame({"source": names, "target": names.gather(np.full(len(names), code)), "exact": times})
+    return pl.DataFrame({"source": names, "target": names.gather(np.full(len(names), code)), **columns})
 
 
 @checked

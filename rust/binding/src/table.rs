@@ -1,7 +1,7 @@
 use gpscape_core::Map;
 use gpscape_core::census::{bias, count_pieces, links_among, unshared_phenotypes};
 use gpscape_core::graph::Graph;
-use gpscape_core::walk::{exact_waiting_times, neutral_walks};
+use gpscape_core::walk::{exact_climbs, exact_waiting_times, neutral_walks};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -156,6 +156,17 @@ impl Table {
 
     fn bias<'py>(&self, py: Python<'py>, job: &Job, phenotype: u32) -> PyResult<Bound<'py, PyDict>> {
         Ok(columns!(py, job.run(py, |job| bias(job, &self.0, phenotype))?; target, neutral, mutations, genotypes))
+    }
+
+    fn exact_climbs<'py>(
+        &self,
+        py: Python<'py>,
+        job: &Job,
+        target: u32,
+        fitness: PyReadonlyArray1<f64>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let fitness = fitness.as_slice()?;
+        Ok(columns!(py, job.run(py, |job| exact_climbs(job, &self.0, target, fitness))?; mean, arrival))
     }
 
     fn exact_waiting_times<'py>(&self, py: Python<'py>, job: &Job, target: u32) -> PyResult<Array<'py, f64>> {

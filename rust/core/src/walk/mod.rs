@@ -13,7 +13,7 @@ mod reader;
 mod trajectories;
 mod trap;
 
-pub use exact::exact_waiting_times;
+pub use exact::{Climbs, exact_climbs, exact_waiting_times};
 use fearless_simd::dispatch;
 use goal::Judge;
 pub use goal::{FitnessGoal, Goal, Height, Heights, PhenotypeGoal, Reading, fitness_at, height_of};

@@ -7,6 +7,7 @@ use std::ops::Range;
 use bytemuck::cast;
 use fearless_simd::{Simd, dispatch};
 
+use super::neighbourhood::block_differences;
 use super::{MAX_ITERATIONS, Real, STAGE, WHAT};
 use crate::census::stranded;
 use crate::graph::{Cursor, Field, Graph, View, Writer};
@@ -27,22 +28,11 @@ fn multiply<R: Real, S: Simd>(
     product: Writer<R::Bits>,
     blocks: Range<usize>,
 ) -> f64 {
-    let (mut cursor, zero, mut sums) = (Cursor::new(graph), R::of(0.0), [0.0; LANES]);
+    let (mut cursor, mut sums) = (Cursor::new(graph), [0.0; LANES]);
     for block in blocks {
         cursor.seek(block);
         let own: [R; LANES] = cursor.load(direction).map(cast);
-        let mut sum = [zero; LANES];
-        cursor.for_each(
-            #[inline(always)]
-            |mutation| {
-                let theirs = mutation.load(simd, direction);
-                for lane in 0..LANES {
-                    // Neighbours have nearly equal times, so differences keep digits that a plain sum would lose.
-                    let difference = own[lane] - cast(theirs[lane]);
-                    sum[lane] = sum[lane] + if difference.is_nan() { zero } else { difference };
-                }
-            },
-        );
+        let sum = block_differences(simd, &cursor, direction, &own);
         let first_fresh = cursor.fresh.trailing_zeros() as usize;
         for lane in 0..LANES {
             let term: f64 = (own[lane] * sum[lane]).into();

@@ -4,6 +4,7 @@
 //! time, so one entry stands for both: a pair of loci with r letters becomes one axis with r(r + 1) / 2 states.
 
 use std::borrow::Cow;
+use std::ops::Mul;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{STAGE, WHAT};
@@ -59,6 +60,19 @@ impl Axis {
         }
     }
 
+    /// The state that each mutation leads to. Where a pair has one letter twice, each is there twice.
+    pub fn mutants(self, state: usize) -> Vec<usize> {
+        let others = |radix: usize, own: usize| (0..radix).filter(move |&letter| letter != own);
+        match self {
+            Self::Locus { radix } => others(radix, state).collect(),
+            Self::Pair { radix } => {
+                let (low, high) = letters_of_states(radix).nth(state).expect("the pair has this state");
+                let of_low = others(radix, low).map(|letter| state_of(letter, high));
+                of_low.chain(others(radix, high).map(|letter| state_of(low, letter))).collect()
+            }
+        }
+    }
+
     /// For each state, the choices of letters that it stands for.
     pub fn weights(self) -> Vec<usize> {
         match self {
@@ -73,6 +87,42 @@ impl Axis {
 /// The entries of an array with these axes.
 pub fn entries(axes: &[Axis]) -> usize {
     axes.iter().map(|axis| axis.states()).product()
+}
+
+/// For each choice of states, in order, what `combine` makes of the numbers that `of_axis` gives those states.
+pub fn over_axes(
+    axes: &[Axis],
+    of_axis: fn(Axis) -> Vec<usize>,
+    start: usize,
+    combine: fn(usize, usize) -> usize,
+) -> impl Iterator<Item = f64> {
+    let mut combined = vec![start];
+    for &axis in axes {
+        let of_states = of_axis(axis);
+        let with_axis = |so_far: usize| of_states.iter().map(move |&number| combine(so_far, number));
+        combined = combined.into_iter().flat_map(with_axis).collect();
+    }
+    combined.into_iter().map(|number| number as f64)
+}
+
+/// Cuts off the longest run of last axes that has at most `most` entries. It has one axis at least.
+pub fn split(axes: &[Axis], most: usize) -> (&[Axis], &[Axis]) {
+    let fits = |start: &usize| entries(&axes[*start..]) <= most;
+    axes.split_at((0..axes.len()).find(fits).unwrap_or(axes.len() - 1))
+}
+
+/// An entry stands for as many genotypes as the weight of its tile times that of its offset.
+pub struct Weights {
+    pub of_tiles: Vec<f64>,
+    pub of_offsets: Vec<f64>,
+}
+
+impl Weights {
+    /// From the axes that number the tiles, and those within a tile.
+    pub fn new((of_tiles, of_offsets): (&[Axis], &[Axis])) -> Self {
+        let weights = |axes| over_axes(axes, Axis::weights, 1, usize::mul).collect();
+        Self { of_tiles: weights(of_tiles), of_offsets: weights(of_offsets) }
+    }
 }
 
 /// The labels of a space, with the first axis most significant.

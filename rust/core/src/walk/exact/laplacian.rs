@@ -11,7 +11,7 @@ use std::ops::Add;
 
 use fearless_simd::dispatch;
 
-use super::folding::{Axis, entries};
+use super::folding::{Axis, entries, over_axes, split};
 use super::transform::{Way, transform, transpose};
 use super::{Real, STAGE, WHAT};
 use crate::runtime::memory;
@@ -21,30 +21,8 @@ const MOST_IN_A_TILE: usize = 1 << 16;
 /// The columns of a strip, which fill several lines of the cache.
 const LEAST_IN_A_STRIP: usize = 64;
 
-/// For each choice of states, in order, what `combine` makes of the numbers that `of_axis` gives those states.
-pub fn over_axes(
-    axes: &[Axis],
-    of_axis: fn(Axis) -> Vec<usize>,
-    start: usize,
-    combine: fn(usize, usize) -> usize,
-) -> impl Iterator<Item = f64> {
-    let mut combined = vec![start];
-    for &axis in axes {
-        let of_states = of_axis(axis);
-        let with_axis = |so_far: usize| of_states.iter().map(move |&number| combine(so_far, number));
-        combined = combined.into_iter().flat_map(with_axis).collect();
-    }
-    combined.into_iter().map(|number| number as f64)
-}
-
 fn eigenvalues<R: Real>(axes: &[Axis]) -> Vec<R> {
     over_axes(axes, Axis::eigenvalues, 0, usize::add).map(R::of).collect()
-}
-
-/// Cuts off the longest run of last axes that has at most `most` entries. It has one axis at least.
-fn split(axes: &[Axis], most: usize) -> (&[Axis], &[Axis]) {
-    let fits = |start: &usize| entries(&axes[*start..]) <= most;
-    axes.split_at((0..axes.len()).find(fits).unwrap_or(axes.len() - 1))
 }
 
 /// The axes that number the tiles, and those within a tile.

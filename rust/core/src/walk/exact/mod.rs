@@ -1,28 +1,45 @@
-//! The mean waiting time of the random walk, without sampling.
+//! The mean waiting time of walks and climbs, without sampling.
 //!
-//! The time t is zero on the target. Elsewhere, the sum of t(g) - t(h) over the defined neighbours h of g equals the
+//! For the random walk, the time t is zero on the target. Elsewhere, the sum of t(g) - t(h) over the defined neighbours h of g equals the
 //! number of all its neighbours. That system is symmetric and positive definite. `on_target` solves it in a few steps
-//! where every genotype is defined and mutates freely, and `everywhere` in any case.
+//! where every genotype is defined and mutates freely, and `everywhere` in any case. `climbs` solves one such system
+//! for each fitness.
 
+mod climbs;
 mod everywhere;
 mod folding;
 mod laplacian;
+mod neighbourhood;
 mod on_target;
+mod plateau;
 mod real;
 mod transform;
 
+pub use climbs::Climbs;
+use climbs::Levels;
 use folding::Folded;
+use neighbourhood::Grid;
 use real::Real;
 
 use crate::maps::table::with_cells;
 use crate::runtime::error::ensure;
+use crate::runtime::lanes::Cell;
 use crate::{Job, Result, Table};
 
 /// More unknowns are solved in single precision, in half the memory and time.
 const DOUBLE_UP_TO: usize = 1 << 25;
+/// A folded space is read a whole tile at a time for each plateau, which pays only where those are few.
+const MOST_FOLDED_LEVELS: usize = 64;
+/// A folded space lists the mutations of its axes.
+const MOST_FOLDED_MUTATIONS: usize = 255;
 const MAX_ITERATIONS: usize = 1_000_000;
 const WHAT: &str = "the exact waiting times";
 const STAGE: &str = "exact waiting times";
+
+fn check(table: &Table, target: u32) -> Result<()> {
+    ensure!(!table.graph.space.has_rates(), "exact waiting times need all neighbours to be equally likely");
+    table.check_phenotype(target)
+}
 
 fn solve_on_target(job: &Job, table: &Table, target: u32) -> Result<Option<Vec<f64>>> {
     let space = &table.graph.space;
@@ -41,13 +58,35 @@ fn solve_on_target(job: &Job, table: &Table, target: u32) -> Result<Option<Vec<f
 
 /// For each phenotype, the mean steps to `target` over its genotypes. It is infinite if any cannot get there.
 pub fn exact_waiting_times(job: &Job, table: &Table, target: u32) -> Result<Vec<f64>> {
-    table.check_phenotype(target)?;
-    ensure!(!table.graph.space.has_rates(), "exact waiting times need all neighbours to be equally likely");
+    check(table, target)?;
     match solve_on_target(job, table, target)? {
         Some(times) => Ok(times),
         None if table.size() <= DOUBLE_UP_TO => everywhere::solve::<f64>(job, table, target),
         None => everywhere::solve::<f32>(job, table, target),
     }
+}
+
+fn solve_climbs<T: Cell>(job: &Job, table: &Table, labels: &[T], levels: &Levels) -> Result<Climbs> {
+    let (graph, space) = (&table.graph, &table.graph.space);
+    let is_small = levels.count <= MOST_FOLDED_LEVELS && space.mutations() <= MOST_FOLDED_MUTATIONS;
+    if is_small && graph.plain_loci().is_some() {
+        let Folded { axes, labels } = Folded::new(job, space.radices(), labels)?;
+        if axes.len() < space.loci() {
+            let solve =
+                if labels.len() <= DOUBLE_UP_TO { climbs::solve::<f64, _, _> } else { climbs::solve::<f32, _, _> };
+            return solve(job, &Grid::new(&axes)?, &labels[..], levels);
+        }
+    }
+    let solve = if labels.len() <= DOUBLE_UP_TO { climbs::solve::<f64, _, _> } else { climbs::solve::<f32, _, _> };
+    solve(job, graph, labels, levels)
+}
+
+/// The climbs to `target` that accept a mutant unless the `fitness` of its phenotype is lower.
+pub fn exact_climbs(job: &Job, table: &Table, target: u32, fitness: &[f64]) -> Result<Climbs> {
+    check(table, target)?;
+    ensure!(fitness.len() == table.phenotypes, "a climb needs a fitness for each of {} phenotypes", table.phenotypes);
+    let levels = Levels::new(fitness, target as usize)?;
+    with_cells!(&table.cells, labels => solve_climbs(job, table, &labels[..table.size()], &levels))
 }
 
 #[cfg(test)]
@@ -74,6 +113,15 @@ mod tests {
         for phenotype in 0..5 {
             assert!((double[phenotype] - expected[phenotype]).abs() <= 1e-9 * expected[phenotype]);
             assert!((single[phenotype] - expected[phenotype]).abs() <= 1e-4 * expected[phenotype]);
+        }
+
+        // On one plateau, a climb is a random walk.
+        let (flat, grid) = (Levels::new(&[0.0; 5], 1).unwrap(), Grid::new(&folded.axes).unwrap());
+        let by_cursor = climbs::solve::<f64, _, _>(&job, &table.graph, &codes, &flat).unwrap().mean;
+        let by_axes = climbs::solve::<f32, _, _>(&job, &grid, &folded.labels, &flat).unwrap().mean;
+        for phenotype in 0..5 {
+            assert!((by_cursor[phenotype] - expected[phenotype]).abs() <= 1e-9 * expected[phenotype]);
+            assert!((by_axes[phenotype] - expected[phenotype]).abs() <= 1e-4 * expected[phenotype]);
         }
         radices.len() - folded.axes.len()
     }

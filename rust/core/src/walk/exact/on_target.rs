@@ -6,10 +6,8 @@
 //!
 //! The labels come folded, so every sum weighs an entry by the genotypes that it stands for.
 
-use std::ops::Mul;
-
-use super::folding::{Axis, Folded, entries};
-use super::laplacian::{InverseLaplacian, over_axes, tiling};
+use super::folding::{Folded, Weights, entries};
+use super::laplacian::{InverseLaplacian, tiling};
 use super::{MAX_ITERATIONS, Real, STAGE, WHAT};
 use crate::runtime::error::ensure;
 use crate::runtime::lanes::Cell;
@@ -20,20 +18,6 @@ use crate::{Job, Result, Table};
 const LEAST_SHARE_OF_THE_LEVEL: f64 = 0.02;
 /// Neighbouring genotypes often share a phenotype, and sums in separate copies need not wait for each other.
 const COPIES: usize = 4;
-
-/// An entry stands for the weight of its tile times that of its offset.
-struct Weights {
-    of_tiles: Vec<f64>,
-    of_offsets: Vec<f64>,
-}
-
-impl Weights {
-    fn new(axes: &[Axis]) -> Self {
-        let weights = |axes| over_axes(axes, Axis::weights, 1, usize::mul).collect();
-        let (of_tiles, of_offsets) = tiling(axes);
-        Self { of_tiles: weights(of_tiles), of_offsets: weights(of_offsets) }
-    }
-}
 
 /// One entry of the target.
 #[derive(Clone, Copy)]
@@ -56,7 +40,7 @@ struct Target<R> {
 impl<R: Real> Target<R> {
     /// There is none if a genotype is undefined, or if the target has more than `most` entries.
     fn new<T: Cell>(job: &Job, folded: &Folded<T>, target: T, most: usize) -> Result<Option<Self>> {
-        let weights = Weights::new(&folded.axes);
+        let weights = Weights::new(tiling(&folded.axes));
         let tiles = folded.labels.chunks(weights.of_offsets.len());
         let counts =
             job.map(STAGE, tiles.clone(), |tile| Ok((occurrences(tile, target), occurrences(tile, T::NONE))))?;
