@@ -12,7 +12,7 @@ from harness import GPSCAPE, SCRATCH, Row, by_instruction_set, census_in_c, comp
 
 EXACT = (
     "import time, gpscape as gp; atlas = gp.census(gp.LinearGP()); begin = time.perf_counter(); "
-    "gp.exact_waiting_times(atlas, 'x XOR y'); print(time.perf_counter() - begin)"
+    "gp.exact_waiting_times(atlas, 'x XOR y', hill_climb={hill_climb}); print(time.perf_counter() - begin)"
 )
 
 
@@ -65,10 +65,13 @@ def rows() -> Iterator[Row]:
     yield from step_rows()
     yield all_pairs_row()
 
-    seconds, memory = map(float, with_peak_memory(sys.executable, "-c", EXACT))
+    seconds, memory = map(float, with_peak_memory(sys.executable, "-c", EXACT.format(hill_climb=False)))
     yield Row("Exact waiting times to one target", "the census in C", seconds, census_in_c()[0], "s", 2)
     seconds, _ = timed(lambda: run(*GPSCAPE, "walk", "lgp", "--target", "x XOR y", "--exact"))
     yield Row("`walk lgp --exact` to one target, whole command", "the census in C", seconds, census_in_c()[0], "s", 10)
     yield Row("Exact waiting times, peak memory", "limit", memory, 6, "GB", 1)
+    seconds, memory = map(float, with_peak_memory(sys.executable, "-c", EXACT.format(hill_climb=True)))
+    yield Row("Exact hill climbs to one target", "the census in C", seconds, census_in_c()[0], "s", 2)
+    yield Row("Exact hill climbs, peak memory", "limit", memory, 6, "GB", 1)
     seconds, _ = timed(lambda: run(*GPSCAPE, "reproduce", "lgp", "--out", SCRATCH), repeats=1)
     yield Row("`reproduce lgp`", "the census in C", seconds, census_in_c()[0], "s", 1)

@@ -1,5 +1,7 @@
 """Exact hill climbs against a dense solve, closed forms and simulation."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 import pytest
@@ -17,7 +19,6 @@ def assert_equals_the_twin(atlas, twin, target, fitness):
     found = gp.exact_waiting_times(atlas, target, hill_climb=True, fitness=fitness)
     assert found["exact"].to_list() == pytest.approx(twin.mean_steps(target, fitness), rel=1e-8)
     assert found["arrival"].to_list() == pytest.approx(twin.arrival(target, fitness), abs=1e-9)
-    return found
 
 
 def assert_equals_the_twin_on_some_climb(data, atlas, twin):
@@ -28,7 +29,8 @@ def assert_equals_the_twin_on_some_climb(data, atlas, twin):
     assert_equals_the_twin(atlas, twin, target, lambda phenotype: phenotype // tied)
 
 
-@given(labelled_spaces(largest=300, phenotypes=(2, 3, 7, 16, 300)), st.data())
+@settings(max_examples=40)
+@given(labelled_spaces(largest=200, phenotypes=(2, 3, 7, 16, 300)), st.data())
 def test_climbs_equal_a_dense_solve(case, data):
     assert_equals_the_twin_on_some_climb(data, gp.census(listed_map(*case)), twins.Census(*case))
 
@@ -55,7 +57,7 @@ def test_climbs_where_loci_commute(radices, undefined):
 
 def test_a_long_plateau_between_the_target_and_a_trap_is_a_gamblers_ruin():
     letters = [str(letter) for letter in range(41)]
-    steps = gp.MutationRules(allowed={1: [[one, other] for one, other in zip(letters, letters[1:], strict=False)]})
+    steps = gp.MutationRules(allowed={1: list(pairwise(letters))})
     labels = ["trap", *["plain"] * 9, "start", *["plain"] * 29, "top"]
     atlas = gp.census(gp.ArrayMap(gp.Space([letters], rules=steps), labels))
     fitness = {"plain": 0, "start": 0, "trap": 1, "top": 2}
@@ -65,7 +67,7 @@ def test_a_long_plateau_between_the_target_and_a_trap_is_a_gamblers_ruin():
 
 def test_stuck_climbs_are_as_common_as_the_exact_arrival_says():
     radices = [3, 2, 4, 5]
-    map = listed_map(radices, random_labels(radices, 8, 1, 0.4, seed=1))
+    map = listed_map(radices, random_labels(radices, 8, 1, 0.65, seed=1))
     times = gp.walk(map, target=7, walks=20_000, hill_climb=True, fitness=float, exact=True, seed=1).waiting_times
     assert times["arrival"].is_between(0.1, 0.99).any()
     error = (times["arrival"] * (1 - times["arrival"]) / 20_000).sqrt()

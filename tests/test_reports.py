@@ -34,6 +34,10 @@ def test_the_linear_gp_report(cli, tmp_path, reference):
     assert "In 16 of 16 phenotypes, each kind of crossover is less disruptive" in done.stdout
     exact = float(done.stdout.split("A random walk takes ")[1].split()[0].replace(",", ""))
     assert exact == pytest.approx(sum(reference["exact_waiting_time_by_target"]["x XOR y"]) / 15, rel=1e-3)
+    climb = float(done.stdout.split("A hill climb takes ")[1].split()[0].replace(",", ""))
+    simulated = [row[reference["order"].index("x XOR y")] for row in reference["hill_climb"]["mean"]]
+    # The standard error of that mean is 0.4%.
+    assert climb == pytest.approx(sum(simulated) / 15, rel=0.012)
     by_target = (tmp_path / "out" / "report.html").read_text().split("to each target")[1].split("</table>")[0]
     shown = dict(re.findall(r"<tr><td>([^<]+)</td>.*>([\d,.]+)</td></tr>", by_target))
     assert set(shown) == set(reference["order"])

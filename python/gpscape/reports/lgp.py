@@ -22,5 +22,6 @@ def chapter(seed: int, threads: int | None) -> Chapter:
     climbs = lgp_search.hill_climbs(chapter, atlas, walks, seed, threads)
     lgp_search.paths(chapter, atlas, climbs)
     lgp_search.beyond(chapter, atlas, walks, climbs, threads)
+    lgp_search.exact_climbs(chapter, atlas, climbs, threads)
     lgp_recombination.recombination(chapter, atlas, seed, threads)
     return chapter

@@ -228,3 +228,28 @@ def beyond(chapter: Chapter, atlas: gp.Atlas, walks: gp.Walks, climbs: gp.Walks,
         f"A random walk takes {true:,.0f} steps to find {_EXACT_TARGET}, as an exact mean over sources. The paper's "
         f"chain over phenotypes gives {chain:,.0f}."
     )
+
+
+def exact_climbs(chapter: Chapter, atlas: gp.Atlas, climbs: gp.Walks, threads: int | None) -> None:
+    section = chapter.section(
+        "Beyond the paper: exact hill climbs",
+        "A climb never falls, so its equations over all genotypes can be solved one fitness value after another. That "
+        f"takes seconds for each target, so only {_EXACT_TARGET} is solved here. The error of the chain over "
+        "phenotypes is relative to the exact mean, and owes nothing to sampling.",
+    )
+    try:
+        exact = gp.exact_waiting_times(atlas, _EXACT_TARGET, hill_climb=True, threads=threads)
+    except gp.TooLargeError as error:
+        section.text += f" It was left out here: {error}."
+        return
+    pairs = climbs.waiting_times.join(exact, on=["source", "target"], maintain_order="left")
+    table = pairs.select(
+        *("source", pl.col("mean").alias("simulated"), "standard_error", "markov", "exact"),
+        error_of_the_chain=pl.col("markov") / pl.col("exact") - 1,
+    )
+    section.tables.append((f"Mean steps of the hill climb to {_EXACT_TARGET}.", table))
+    true, chain = np.mean(table.select("exact", "markov").to_numpy(), axis=0)
+    chapter.findings.append(
+        f"A hill climb takes {true:,.0f} steps to find {_EXACT_TARGET}, as an exact mean over sources. The chain over "
+        f"phenotypes gives {chain:,.0f}, which is off by {abs(chain / true - 1):.0%}."
+    )
