@@ -55,6 +55,20 @@ def test_climbs_where_loci_commute(radices, undefined):
         assert_equals_the_twin(gp.census(listed_map(radices, labels)), twin, target, float)
 
 
+def test_merging_tiles_changes_nothing():
+    """Two letters of the first locus are alike. Renaming those of the last keeps the graph, and stops all merging."""
+    radices = [4, 3, 5, 7, 13, 6, 3]
+    labels = np.array(random_labels(radices, 9, 0.9, 0, seed=3), int).reshape(radices)
+    labels = np.minimum(labels, labels.swapaxes(1, -1))
+    labels[1] = labels[3]
+    merged, whole = (
+        gp.exact_waiting_times(gp.census(array), 8, hill_climb=True, fitness=lambda phenotype: min(phenotype, 4))
+        for array in (labels, np.roll(labels, 1, axis=-1))
+    )
+    assert merged["exact"].is_finite().all()
+    assert_frame_equal(merged, whole, rel_tol=1e-9)
+
+
 def test_a_long_plateau_between_the_target_and_a_trap_is_a_gamblers_ruin():
     letters = [str(letter) for letter in range(41)]
     steps = gp.MutationRules(allowed={1: list(pairwise(letters))})
@@ -107,12 +121,10 @@ def test_bad_options(small_atlas):
 
 @pytest.mark.slow
 def test_linear_gp_agrees_with_the_simulated_reference(full_atlas, reference):
-    """Each target takes seconds, so one of each kind stands for all: a rare one and a common one."""
-    scores = []
-    for target in ("x XOR y", "TRUE"):
-        column = reference["order"].index(target)
-        exact = gp.exact_waiting_times(full_atlas, target, hill_climb=True)["exact"].to_numpy()
-        mean, error = (np.array(reference["hill_climb"][name])[:, column] for name in ("mean", "standard_error"))
-        scores += list(np.delete(exact - mean, column) / np.delete(error, column))
+    """Each target takes seconds. The test of the report checks a rare one."""
+    column = reference["order"].index("TRUE")
+    exact = gp.exact_waiting_times(full_atlas, "TRUE", hill_climb=True)["exact"].to_numpy()
+    mean, error = (np.array(reference["hill_climb"][name])[:, column] for name in ("mean", "standard_error"))
+    scores = np.delete(exact - mean, column) / np.delete(error, column)
     assert np.abs(scores).max() < 3.5
-    assert abs(np.mean(scores)) < 3.5 / len(scores) ** 0.5
+    assert abs(scores.mean()) < 3.5 / len(scores) ** 0.5

@@ -9,6 +9,7 @@ mod climbs;
 mod everywhere;
 mod folding;
 mod laplacian;
+mod lumping;
 mod neighbourhood;
 mod on_target;
 mod plateau;
@@ -70,11 +71,15 @@ fn solve_climbs<T: Cell>(job: &Job, table: &Table, labels: &[T], levels: &Levels
     let (graph, space) = (&table.graph, &table.graph.space);
     let is_small = levels.count <= MOST_FOLDED_LEVELS && space.mutations() <= MOST_FOLDED_MUTATIONS;
     if is_small && graph.plain_loci().is_some() {
-        let Folded { axes, labels } = Folded::new(job, space.radices(), labels)?;
-        if axes.len() < space.loci() {
-            let solve =
-                if labels.len() <= DOUBLE_UP_TO { climbs::solve::<f64, _, _> } else { climbs::solve::<f32, _, _> };
-            return solve(job, &Grid::new(&axes)?, &labels[..], levels);
+        let folded = Folded::new(job, space.radices(), labels)?;
+        if folded.axes.len() < space.loci() {
+            let (grid, labels) = Grid::new(job, &folded)?;
+            let solve = if folded.labels.len() <= DOUBLE_UP_TO {
+                climbs::solve::<f64, _, _>
+            } else {
+                climbs::solve::<f32, _, _>
+            };
+            return solve(job, &grid, &labels[..], levels);
         }
     }
     let solve = if labels.len() <= DOUBLE_UP_TO { climbs::solve::<f64, _, _> } else { climbs::solve::<f32, _, _> };
@@ -116,9 +121,10 @@ mod tests {
         }
 
         // On one plateau, a climb is a random walk.
-        let (flat, grid) = (Levels::new(&[0.0; 5], 1).unwrap(), Grid::new(&folded.axes).unwrap());
+        let flat = Levels::new(&[0.0; 5], 1).unwrap();
+        let (grid, labels) = Grid::new(&job, &folded).unwrap();
         let by_cursor = climbs::solve::<f64, _, _>(&job, &table.graph, &codes, &flat).unwrap().mean;
-        let by_axes = climbs::solve::<f32, _, _>(&job, &grid, &folded.labels, &flat).unwrap().mean;
+        let by_axes = climbs::solve::<f32, _, _>(&job, &grid, &labels, &flat).unwrap().mean;
         for phenotype in 0..5 {
             assert!((by_cursor[phenotype] - expected[phenotype]).abs() <= 1e-9 * expected[phenotype]);
             assert!((by_axes[phenotype] - expected[phenotype]).abs() <= 1e-4 * expected[phenotype]);

@@ -5,12 +5,12 @@ use std::ops::DerefMut;
 use bytemuck::cast;
 use fearless_simd::{Simd, dispatch};
 
-use super::folding::{Axis, Weights, entries, split};
+use super::folding::{Axis, Folded, Weights, entries, split};
 use super::plateau::Site;
 use super::transform::transpose;
-use super::{Real, WHAT};
+use super::{Real, WHAT, lumping};
 use crate::graph::{Cursor, Field, Graph, View};
-use crate::runtime::lanes::LANES;
+use crate::runtime::lanes::{Cell, LANES};
 use crate::runtime::memory;
 use crate::{Job, Result};
 
@@ -170,15 +170,28 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(axes: &[Axis]) -> Result<Self> {
+    /// One tile stands for each class of `lumping`. The labels of those tiles come back too.
+    pub fn new<T: Cell>(job: &Job, Folded { axes, labels }: &Folded<T>) -> Result<(Self, Vec<T>)> {
         let (first_axes, tile_axes) = split(axes, MOST_IN_A_TILE);
         let (middle_axes, last_axes) = split(tile_axes, 2 * entries(tile_axes).isqrt());
-        Ok(Self {
-            between_tiles: links(first_axes)?,
-            between_rows: links(middle_axes)?,
-            between_columns: links(last_axes)?,
-            weights: Weights::new((first_axes, tile_axes)),
-        })
+        let Weights { of_tiles, of_offsets } = Weights::new((first_axes, tile_axes));
+        let all_links = links(first_axes)?;
+        let classes = lumping::classes(job, labels, &all_links)?;
+
+        let (mut between_tiles, mut of_classes, mut kept_labels) = (Vec::new(), Vec::new(), Vec::new());
+        memory::reserve(WHAT, &mut kept_labels, labels.len())?;
+        for (tile, labels) in labels.chunks(of_offsets.len()).enumerate() {
+            let is_first_of_its_class = classes[tile] == of_classes.len();
+            if is_first_of_its_class {
+                between_tiles.push(all_links[tile].iter().map(|&other| classes[other]).collect());
+                kept_labels.extend_from_slice(labels);
+                of_classes.push(0.0);
+            }
+            of_classes[classes[tile]] += of_tiles[tile];
+        }
+        let (between_rows, between_columns) = (links(middle_axes)?, links(last_axes)?);
+        let weights = Weights { of_tiles: of_classes, of_offsets };
+        Ok((Self { between_tiles, between_rows, between_columns, weights }, kept_labels))
     }
 }
 
