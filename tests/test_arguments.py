@@ -123,7 +123,7 @@ def test_no_kind_of_argument_ends_in_a_raw_error(world, tmp_path, monkeypatch):
             for value in [*WRONG, pl.DataFrame({"a": [1]})]:
                 error = outcome(call, arguments | {name: value})
                 # `len` stands for a user's function, whose errors are its own.
-                is_the_users = value is len and name == "fitness"
+                is_the_users = value is len and name in ("fitness", "distance")
                 if not isinstance(error, gp.InputError | OSError | None) and not is_the_users:
                     raw.append(f"{call.__qualname__}({name}={value!r:.20}): {error!r:.100}")
         plt.close("all")

@@ -20,7 +20,7 @@ NOT_MADE_BY_USERS = {
     *("Atlas", "Counts", "FitnessNetwork", "Graph", "Landscape", "Pairs", "Sample", "ShardedCensus", "TableMap"),
     *("Epoch", "Evolution", "Fit", "MultinomialRuns", "NeutralWalks", "Sweep", "Walks"),
     *("Dataset", "Experiment", "Model"),
-    *("Recombination", "RisingPaths"),
+    *("NeutralSet", "Recombination", "RisingPaths"),
 }
 """Classes that calls return. Their own parameters need no section."""
 

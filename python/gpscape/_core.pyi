@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "CHAINS",
     "DIGIT_BITS",
     "MAX_ALPHABET",
     "STUCK",
@@ -21,8 +22,10 @@ __all__ = [
     "Model",
     "Space",
     "Table",
+    "Terrain",
     "TooLargeError",
     "available_memory",
+    "choose_levels",
     "connect_shard",
     "evolve",
     "evolve_on_landscape",
@@ -33,10 +36,13 @@ __all__ = [
     "link_sums",
     "measure_shard",
     "most_common_paths",
+    "neutral_walks_from",
     "number_integers",
     "recode_shard",
+    "ruggedness",
     "sample",
     "spell",
+    "splitting_runs",
     "walk",
     "walk_on_landscape",
 ]

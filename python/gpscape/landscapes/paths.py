@@ -20,7 +20,7 @@ MOST_LISTED = 100_000
 class RisingPaths(Result):
     """The result of `Landscape.paths`.
 
-    Parameters
+    Attributes
     ----------
     source, target : str
         The genotypes where they begin and end.

@@ -39,7 +39,7 @@ Distance = Callable[[Any, Any], float]
 class NeutralSet(Result):
     """The result of `neutral_set`.
 
-    Parameters
+    Attributes
     ----------
     estimate : polars.DataFrame
         One row: the phenotype, log10_size with its 95% interval, mean_robustness with its error, and log10_frequency.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import polars as pl
 from scipy import special
@@ -59,6 +60,13 @@ class Sample(Result):
     """The map that was sampled."""
     _pairs: pl.DataFrame
     """The `samples` of each `source` and `target`, either of which is null for undefined."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The map may hold a lambda, which `pickle` refuses."""
+        return vars(self) | {"map": cloudpickle.dumps(self.map)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, map=cloudpickle.loads(state["map"]))
 
     @cached_property
     def network(self) -> Network:
