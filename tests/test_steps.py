@@ -1,5 +1,6 @@
 """The steps between phenotypes and between components, from a census, from counts and from samples."""
 
+import pickle
 from collections import Counter
 
 import matplotlib.pyplot as plt
@@ -140,3 +141,10 @@ def test_the_command_writes_the_transitions_between_components(cli, tmp_path, sm
     assert cli("census", "lgp", "--length", 2, "--component-transitions", "--out", "out").returncode == 0
     expected = small_atlas.component_transitions
     assert_frame_equal(pl.read_csv(tmp_path / "out/component_transitions.csv", schema=expected.schema), expected)
+
+
+def test_a_sample_of_a_lambda_can_be_pickled():
+    found = gp.sample(gp.FunctionMap(gp.Space([2] * 3), lambda bits: bits.sum(axis=1)), samples=100, seed=1)
+    copy = pickle.loads(pickle.dumps(found))
+    assert copy.phenotypes.equals(found.phenotypes)
+    assert copy.map.evaluate("110") == 2
