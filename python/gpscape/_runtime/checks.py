@@ -39,7 +39,8 @@ def probability(name: str, value: float) -> float:
 
 
 def finite(name: str, value: float, least: float = -math.inf) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value) or float(value) < least:
+    # The plain types come first, since asking `Real` is slow.
+    if not isinstance(value, (int, float, Real)) or not math.isfinite(value) or float(value) < least:
         raise InputError(f"{name} must be a finite number{f' from {least:g}' * (least > -math.inf)}, not {value!r}")
     return float(value)
 

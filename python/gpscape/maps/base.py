@@ -6,6 +6,7 @@ The hooks all follow from `labels`. A map with a faster route overrides them.
 
 import copy
 import inspect
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -138,7 +139,7 @@ class Map(ABC):
                 f"a target gives fitness only where labels are texts of one length, unlike {phenotype!r} and "
                 f"{target!r}; use a column of fitness values, or in Python give fitness="
             )
-        return sum(one != other for one, other in zip(phenotype, target, strict=True))
+        return sum(map(operator.ne, phenotype, target))
 
     def greatest_distance(self, target: Phenotype) -> float:
         """A bound on `distance`. In a population, fitness is this less the distance.

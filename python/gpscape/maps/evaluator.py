@@ -58,23 +58,26 @@ class _Numbering:
 
     def code(self, phenotype: Phenotype | None) -> int:
         if phenotype is not None and phenotype not in self._codes:
-            self._add(phenotype)
+            self._add([phenotype])
         return self._codes[phenotype]
 
     def codes(self, phenotypes: Sequence[Phenotype | None]) -> Codes:
-        return np.fromiter(map(self.code, phenotypes), np.uint32, len(phenotypes))
+        if new := [phenotype for phenotype in phenotypes if phenotype not in self._codes]:
+            self._add(new)  # type: ignore[arg-type]
+        return np.fromiter(map(self._codes.__getitem__, phenotypes), np.uint32, len(phenotypes))
 
-    def _add(self, phenotype: Phenotype) -> None:
+    def _add(self, phenotypes: Sequence[Phenotype]) -> None:
         with self._lock:
-            if self.phenotypes and isinstance(phenotype, str) != isinstance(self.phenotypes[0], str):
-                raise _core.InputError(
-                    f"{self.phenotypes[0]!r} and {phenotype!r} cannot both be phenotypes of this map: its labels, "
-                    "and those that you name, must be all strings or all integers"
-                )
-            # Another thread may have added it meanwhile. The name is listed before its code can be seen.
-            if phenotype not in self._codes:
-                self.phenotypes.append(phenotype)
-                self._codes[phenotype] = len(self.phenotypes) - 1
+            for phenotype in phenotypes:
+                if self.phenotypes and isinstance(phenotype, str) != isinstance(self.phenotypes[0], str):
+                    raise _core.InputError(
+                        f"{self.phenotypes[0]!r} and {phenotype!r} cannot both be phenotypes of this map: its labels, "
+                        "and those that you name, must be all strings or all integers"
+                    )
+                # Another thread may have added it meanwhile. The name is listed before its code can be seen.
+                if phenotype not in self._codes:
+                    self.phenotypes.append(phenotype)
+                    self._codes[phenotype] = len(self.phenotypes) - 1
 
 
 class OpenEvaluator(Evaluator):
