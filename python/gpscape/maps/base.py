@@ -139,7 +139,7 @@ class Map(ABC):
                 f"a target gives fitness only where labels are texts of one length, unlike {phenotype!r} and "
                 f"{target!r}; use a column of fitness values, or in Python give fitness="
             )
-        return sum(map(operator.ne, phenotype, target))
+        return int(sum(map(operator.ne, phenotype, target)))
 
     def greatest_distance(self, target: Phenotype) -> float:
         """A bound on `distance`. In a population, fitness is this less the distance.
