@@ -315,3 +315,8 @@ def test_mistakes(call, message):
 def test_epistasis_is_given_by_the_sites_of_the_file():
     rows = {"aa_substitutions": ["WT", "A12G", "E40K", "A12G E40K"], "score": [0.0, 1.0, 1.0, 0.0]}
     assert gp.landscape(rows).epistasis.select("site", "other_site", "reciprocal_sign").rows() == [(12, 40, 1)]
+
+
+def test_a_scan_is_known_even_if_most_of_it_lies_at_one_site():
+    singles = {f"{letter}AA": value for value, letter in enumerate("CDEFGH")} | {"ACA": 7, "AAC": 8}
+    assert "no landscape to climb" in repr(gp.landscape(measured(singles)))

@@ -8,6 +8,7 @@ import polars as pl
 from gpscape._runtime.arrays import Codes, Floats, null_where
 from gpscape.landscapes.terrain import RULES, Terrain
 from gpscape.maps.table import TableMap
+from gpscape.spaces.letters import consensus
 
 _PEAKS_WITH_A_BASIN = 64
 _FEWEST_LOCI_OF_A_SCAN = 3
@@ -89,9 +90,9 @@ def is_scan_of_single_mutants(terrain: Terrain) -> bool:
     if len(terrain) > 1 + sum(space.radices) - space.loci:
         return False
     places = np.arange(len(terrain), dtype=np.uint32)
-    # In a scan most genotypes have the wild type's letter at each locus, so that is the median.
+    # In a scan the wild type's letter is the commonest at each locus.
     sample = terrain.letters(np.random.default_rng(0).permutation(places)[:1001])
-    centre = np.sort(sample, axis=0)[len(sample) // 2]
+    centre, _ = consensus(sample)
     varies = np.zeros(space.loci, bool)
     for batch in terrain.batches(places):
         departs = terrain.letters(batch) != centre
